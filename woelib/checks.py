@@ -1,0 +1,94 @@
+"""Checks on numbers, made once at the library's public edge."""
+
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from woelib.errors import InputError
+
+Floats: TypeAlias = NDArray[np.float64]
+# What a function that broadcasts returns: a float for numbers, an array for arrays.
+Values: TypeAlias = Any
+
+
+def plain(values: ArrayLike) -> Values:
+    """A Python float in place of an array with no dimensions."""
+    array = np.asarray(values)
+    return array if array.ndim else float(array)
+
+
+def number(name: str, value: object) -> float:
+    """One finite number, which may be typed as a fraction or a percentage.
+
+    >>> number("prior", "1/4"), number("prior", "5%"), number("prior", "1e-4")
+    (0.25, 0.05, 0.0001)
+    """
+    text = str(value).strip()
+    top, slash, bottom = text.removesuffix("%").partition("/")
+    with suppress(ValueError, ZeroDivisionError, OverflowError):
+        ratio = Fraction(repr(float(top))) / Fraction(repr(float(bottom)) if slash else 1)
+        return float(ratio / 100 if text.endswith("%") else ratio)
+    raise InputError(f"{name} must be a number, such as 0.25 or 1/4, not {value!r}.")
+
+
+def whole(name: str, value: object, low: int = 0, high: int = 2**53) -> int:
+    """One whole number from `low` to `high`."""
+    with suppress(InputError):
+        found = number(name, value)
+        if found.is_integer() and low <= found <= high:
+            return int(found)
+    limits = f"of {low} or more" if high == 2**53 else f"from {low:,} to {high:,}"
+    raise InputError(f"{name} must be a whole number {limits}, not {value}.")
+
+
+def numbers(name: str, values: ArrayLike) -> Floats:
+    """An array of floats, none of them missing."""
+    try:
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be a number or an array of numbers.") from None
+    if np.isnan(array).any():
+        raise InputError(f"{name} must be a number, but a value is missing (NaN).")
+    return array
+
+
+def non_negative(name: str, values: ArrayLike) -> Floats:
+    array = numbers(name, values)
+    if (array < 0).any():
+        raise InputError(f"{name} cannot be negative, but is {array.min():g}.")
+    return array
+
+
+def probabilities(name: str, values: ArrayLike, *, ends: bool = True) -> Floats:
+    """An array of probabilities; `ends` says whether exactly 0 and 1 are allowed."""
+    array = numbers(name, values)
+    bad = (array < 0) | (array > 1) if ends else (array <= 0) | (array >= 1)
+    if bad.any():
+        value = array[bad].flat[0]
+        limits = "from 0 to 1" if ends else "above 0 and below 1"
+        hint = f" For {value:g}%, write {value / 100:g}." if 1 < value <= 100 else ""
+        raise InputError(f"{name} must be a probability {limits}, not {value:g}.{hint}")
+    return array
+
+
+def proportion(name: str, value: object, *, ends: bool = False) -> float:
+    """One probability, as a person may type it."""
+    return float(probabilities(name, number(name, value), ends=ends))
+
+
+def between(name: str, value: object, low: float, high: float) -> float:
+    """One number from `low` to `high`, as a person may type it."""
+    found = number(name, value)
+    if not low <= found <= high:
+        raise InputError(f"{name} must be from {low:g} to {high:g}, not {found:g}.")
+    return found
+
+
+def listed(value: object) -> list[Any]:
+    """A list, from a list, one item or None."""
+    if value is None:
+        return []
+    return list(np.asarray(value, dtype=object).ravel())

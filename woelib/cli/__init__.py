@@ -1,0 +1,25 @@
+"""The `woelib` command: arguments and messages only. Commands import their work when they run."""
+
+from typing import Any
+
+import click
+
+from woelib import __version__
+from woelib.errors import CheckFailed, InputError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (InputError, CheckFailed, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(1 if isinstance(error, CheckFailed) else 2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="woelib")
+def main() -> None:
+    """Weight of evidence: build the book, export its figures, evaluate a test, run a course."""
