@@ -22,6 +22,7 @@ PUBLIC = {
     "GaussianModel": "gaussian",
     "evaluate": "evaluation",
     "compare": "evaluation",
+    "evaluate_columns": "evaluation.models",
 }
 __all__ = list(PUBLIC)
 

@@ -101,6 +101,11 @@ class BinaryTest:
         """The probability of being a case, after a result."""
         return bayes.update(prior, self._lr(positive))
 
+    def risks(self, prior: float) -> tuple[float, float]:
+        """The posteriors after a positive and after a negative; NaN for a result that never occurs."""
+        up, down = (self.posterior(prior, p) if self.rate(prior, p) else nan for p in (True, False))
+        return up, down
+
     def information(
         self, prior: ArrayLike, *, event: bool, positive: bool, unit: str = "hartleys"
     ) -> Values:
@@ -143,13 +148,13 @@ class BinaryTest:
             "lr_negative": koopman(fn, tp + fn, tn, fp + tn),
         }
 
-    def _rows(self) -> list[tuple[str, str]]:
+    def rows(self) -> list[tuple[str, str]]:
         labels = ("Sensitivity", "Specificity", "LR(+)", "LR(−)")
         header = ("Binary test", "Value (95% interval)" if self.counts else "Value")
         return [header, *zip(labels, map(str, self.estimates().values()), strict=True)]
 
     def __str__(self) -> str:
-        return text_table(self._rows())
+        return text_table(self.rows())
 
     def _repr_markdown_(self) -> str:
-        return markdown_table(self._rows())
+        return markdown_table(self.rows())

@@ -1,5 +1,6 @@
 """95% confidence intervals for proportions and their ratios."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import exp, inf, isfinite, log, nan, sqrt
 
@@ -35,6 +36,12 @@ class Estimate:
 
     def __str__(self) -> str:
         return format(self)
+
+    def map(self, function: Callable[[float], float]) -> "Estimate":
+        """The estimate on another scale, given by a monotonic function."""
+        if self.low is None or self.high is None:
+            return Estimate(function(self.value))
+        return Estimate(function(self.value), *sorted((function(self.low), function(self.high))))
 
     def to_dict(self) -> dict[str, float | None]:
         return {"value": finite(self.value), "low": finite(self.low), "high": finite(self.high)}

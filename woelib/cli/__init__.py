@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from woelib import __version__
+from woelib.cli import evaluating
 from woelib.errors import CheckFailed, InputError
 
 
@@ -23,3 +24,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="woelib")
 def main() -> None:
     """Weight of evidence: build the book, export its figures, evaluate a test, run a course."""
+
+
+for _command in (evaluating.evaluate, evaluating.table):
+    main.add_command(_command)
