@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy.special import expit, logit
 from scipy.stats import norm
 
@@ -100,7 +99,9 @@ TARGETS = [
     gaussian("Overconfident ×2, 2 bits, 300 rows", 2, 300, stretch=2),
     gaussian("Case-control, 2% prior, 2 bits, 300 rows", 2, 300, prior=0.02),
     levels("Binary test, 300 rows", [0.2, 0.8], [0.85, 0.15], 300),
-    levels("Five-level score, 300 rows", [0.05, 0.1, 0.2, 0.3, 0.35], [0.4, 0.28, 0.18, 0.1, 0.04], 300),
+    levels(
+        "Five-level score, 300 rows", [0.05, 0.1, 0.2, 0.3, 0.35], [0.4, 0.28, 0.18, 0.1, 0.04], 300
+    ),
     Scenario("Unequal screening intervals, 2 bits, 2,000 rows", (2, 2), screening),
 ]
 LIMITS = [
@@ -148,14 +149,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=1000)
     studies = range(parser.parse_args().studies)
-    run = Parallel(n_jobs=-1)
     met = True
 
     header = ["Scenario", "Failures", "Bias, bits", "Coverage", "Of Λ₁, Λ₀"]
     for scenarios in (TARGETS, LIMITS):
         rows = [[*header, "wevid: refusals", "wevid: bias"]]
         for number, scenario in enumerate(scenarios):
-            found = np.array(run(delayed(one_study)(scenario, (number, i)) for i in studies))
+            found = np.array([one_study(scenario, (number, i)) for i in studies])
             bias, overall, cases, controls = np.nanmean(found[:, :4], axis=0)
             failures, refusals = np.isnan(found[:, [0, 4]]).sum(axis=0)
             published = f"{np.nanmean(found[:, 4]):+.3f}" if refusals < len(studies) else ""
@@ -169,7 +169,7 @@ def main() -> None:
 
     rows = [["ΔΛ", "Bias, bits", "Coverage"]]
     for number, (base, gain, size) in enumerate(GAINS):
-        found = run(delayed(one_gain)(base, gain, size, (100 + number, i)) for i in studies)
+        found = [one_gain(base, gain, size, (100 + number, i)) for i in studies]
         bias, coverage = np.mean(found, axis=0)
         rows.append([f"{gain} added to {base}, {size:,} rows", f"{bias:+.3f}", f"{coverage:.1%}"])
         met &= abs(bias) <= 0.05 and 0.92 <= coverage <= 0.98

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import inf, nan
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from woelib import bayes
@@ -102,7 +103,7 @@ class BinaryTest:
         return bayes.update(prior, self._lr(positive))
 
     def risks(self, prior: float) -> tuple[float, float]:
-        """The posteriors after a positive and after a negative; NaN for a result that never occurs."""
+        """The posteriors after a positive and a negative; NaN for a result that never occurs."""
         up, down = (self.posterior(prior, p) if self.rate(prior, p) else nan for p in (True, False))
         return up, down
 
@@ -131,6 +132,19 @@ class BinaryTest:
         likelihoods = [self.likelihoods(True), self.likelihoods(False), (1.0, 1.0)]
         rows = [(p * a, (1 - p) * b, p * a + (1 - p) * b) for a, b in likelihoods]
         return pd.DataFrame(rows, ["positive", "negative", "total"], ["case", "control", "total"])
+
+    def posterior_after_two(self, prior: ArrayLike, correlation: ArrayLike = 0.0) -> Values:
+        """The probability of being a case after two positive results.
+
+        `correlation`, from 0 to 1, is that of the two results among cases and among controls.
+
+        >>> round(BinaryTest(sensitivity=0.83, specificity=0.83).posterior_after_two(0.005), 3)
+        0.107
+        """
+        shared = probabilities("correlation", correlation)
+        again = [shared + (1 - shared) * chance for chance in self.likelihoods(True)]
+        with np.errstate(divide="ignore"):
+            return bayes.update(prior, self._lr(True), again[0] / again[1])
 
     def estimates(self) -> dict[str, Estimate]:
         """Sensitivity, specificity and both likelihood ratios.

@@ -1,5 +1,7 @@
 """Checks on numbers, made once at the library's public edge."""
 
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -7,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from woelib.errors import InputError
+from woelib.errors import InputError, unknown
 
-Floats: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[Any]
 # What a function that broadcasts returns: a float for numbers, an array for arrays.
 Values: TypeAlias = Any
 
@@ -79,12 +81,32 @@ def proportion(name: str, value: object, *, ends: bool = False) -> float:
     return float(probabilities(name, number(name, value), ends=ends))
 
 
+def proportions(name: str, values: object, *, most: int) -> list[float]:
+    """A short list of different probabilities, as a person may type them."""
+    found = [proportion(name, value, ends=True) for value in listed(values)]
+    if not 1 <= len(found) <= most or len(set(found)) < len(found):
+        raise InputError(f"{name} must list from 1 to {most} different probabilities.")
+    return found
+
+
 def between(name: str, value: object, low: float, high: float) -> float:
     """One number from `low` to `high`, as a person may type it."""
     found = number(name, value)
     if not low <= found <= high:
         raise InputError(f"{name} must be from {low:g} to {high:g}, not {found:g}.")
     return found
+
+
+def choice(name: str, value: object, choices: Iterable[str]) -> str:
+    """One of the choices, typed in any letter case, with spaces, hyphens or underscores."""
+
+    def key(text: object) -> str:
+        return re.sub(r"[\s_-]+", " ", str(text)).strip().casefold()
+
+    known = {key(option): option for option in choices}
+    if key(value) not in known:
+        raise unknown(name, value, known.values())
+    return known[key(value)]
 
 
 def listed(value: object) -> list[Any]:

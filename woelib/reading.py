@@ -151,7 +151,7 @@ def _delimited(path: Path, wanted: _Wanted, text: bool) -> pd.DataFrame:
             chunksize=1 + 2_000_000 // len(names),
         ):
             if not isinstance(chunk.index, pd.RangeIndex) or chunk.iloc[:, -1].notna().any():
-                at = chunk.index[chunk.iloc[:, -1].notna().argmax()]
+                at = chunk.iloc[:, -1].notna().idxmax()
                 raise _too_many_cells(header.row + 2 + (at if isinstance(at, int) else 0))
             yield _select(chunk.set_axis(chunk.index + header.row + 2), positions)
 

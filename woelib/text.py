@@ -1,5 +1,7 @@
 """Numbers as people read them, and users' text kept as text."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 from math import floor, isinf, isnan, log10
@@ -47,6 +49,17 @@ def percent(share: float, digits: int = 3) -> str:
     return "undefined" if isnan(share) else f"{significant(100 * share, digits)}%"
 
 
+def moves(before: float, after: float) -> str:
+    """What a probability does, in words that stay true whichever way it goes.
+
+    >>> moves(0.05, 0.219)
+    'rises from 5% to 21.9%'
+    """
+    if percent(before) == percent(after):
+        return f"stays at {percent(before)}"
+    return f"{'rises' if after > before else 'falls'} from {percent(before)} to {percent(after)}"
+
+
 def series(items: Iterable[object]) -> str:
     """Items as they are listed in a sentence.
 
@@ -68,9 +81,18 @@ def escape_markdown(text: object) -> str:
     return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def escape_cell(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def csv_text(rows: Iterable[Iterable[object]], digits: int = 8) -> str:
+    """CSV in which no text can be taken for a spreadsheet formula."""
+
+    def cell(value: object) -> object:
+        if isinstance(value, float):
+            return "" if isnan(value) else f"{value:z.{digits}g}"
+        formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if formula else value
+
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    return buffer.getvalue()
 
 
 def markdown_table(rows: Sequence[Sequence[str]], right: Sequence[bool] = ()) -> str:

@@ -104,7 +104,8 @@ def _check_separators(column: Column, text: list[str]) -> None:
         refuse(column, doubtful, problem)
 
 
-def _label(value: object) -> str:
+def canonical(value: object) -> str:
+    """A label in one spelling, so that " Yes" is "yes" and 1.0 is "1"."""
     text = str(value).strip().casefold().replace("−", "-")
     with suppress(ValueError):
         return f"{float(text.replace(',', '.')):z.15g}"
@@ -114,7 +115,7 @@ def _label(value: object) -> str:
 def to_outcomes(column: Column, case: object = None) -> tuple[Flags, Flags]:
     """Which rows are cases, and which have no outcome."""
     codes, distinct = pd.factorize(column)
-    labels = [_label(value) for value in distinct]
+    labels = [canonical(value) for value in distinct]
     counts: Counter[str] = Counter()
     shown: dict[str, str] = {}
     sizes = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
@@ -137,9 +138,9 @@ def to_outcomes(column: Column, case: object = None) -> tuple[Flags, Flags]:
                 "Say which marks a case, with --case LABEL (in Python, case=)."
             )
         case = usual[0]
-    if _label(case) not in counts:
+    if canonical(case) not in counts:
         raise InputError(f"--case {case!r} is not in column {column.name!r}, which has {listing}.")
     # A missing value has code −1, which picks the entry added at the end.
-    is_case = np.array([label == _label(case) for label in labels] + [False])
+    is_case = np.array([label == canonical(case) for label in labels] + [False])
     missing = np.array([label in MISSING for label in labels] + [True])
     return is_case[codes], missing[codes]

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from woelib import __version__
-from woelib.cli import evaluating
+from woelib.cli import evaluating, publishing
 from woelib.errors import CheckFailed, InputError
 
 
@@ -26,5 +26,12 @@ def main() -> None:
     """Weight of evidence: build the book, export its figures, evaluate a test, run a course."""
 
 
-for _command in (evaluating.evaluate, evaluating.table):
+for _command in (
+    publishing.build,
+    publishing.figure,
+    publishing.notebooks,
+    publishing.claims,
+    evaluating.evaluate,
+    evaluating.table,
+):
     main.add_command(_command)

@@ -1,22 +1,16 @@
 """`woelib evaluate` and `woelib table`."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
+from woelib.cli.common import PATH, as_json, echo_json, tell
 from woelib.errors import InputError
-
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-
-def echo_json(data: object) -> None:
-    click.echo(json.dumps(data, indent=2, allow_nan=False))
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @click.option("--outcome", metavar="COL", help="The column of true outcomes.")
 @click.option("--probability", metavar="COL", multiple=True, help="A column of predicted risks.")
 @click.option("--score", metavar="COL", multiple=True, help="A column with any other marker.")
@@ -28,9 +22,7 @@ def echo_json(data: object) -> None:
 @click.option("--risk", metavar="R", multiple=True, help="A threshold, as a risk.")
 @click.option("--bayes-factor", metavar="B", multiple=True, help="A threshold.  [default: 4]")
 @as_json
-@click.option(
-    "--report", type=click.Path(path_type=Path), metavar="FILE.html", help="Also write a report."
-)
+@click.option("--report", type=PATH, metavar="FILE.html", help="Also write a report.")
 def evaluate(file: Path, as_json: bool, report: Path | None, **options: Any) -> None:
     """Estimate Λ, with its interval, from held-out predictions in FILE.
 
@@ -55,12 +47,12 @@ def evaluate(file: Path, as_json: bool, report: Path | None, **options: Any) -> 
     else:
         click.echo(models)
     for note in (*models.notes(), HELD_OUT):
-        click.echo(f"Note: {note}", err=True)
+        tell(f"Note: {note}")
     if report:
         from woelib.publish.report import write_report
 
         write_report(file, options, report)
-        click.echo(f"The report is {report}", err=True)
+        tell(f"The report is {report}")
 
 
 @click.command()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from woelib.checks import Floats
-from woelib.decisions import net_benefit
+from woelib.decisions import net_benefit, weight_threshold
 from woelib.evaluation import kernel, wevid
 from woelib.evaluation.mixture import quantile
 from woelib.evaluation.result import Evaluation
@@ -41,8 +41,11 @@ def densities(result: Evaluation) -> Densities:
     model, observed, steps = result.distribution, result.fit.observed, result.fit.steps
     bits = weight_grid(result)
     if steps is not None:
-        on_grid = (model.cases / wevid.STEP, model.controls / wevid.STEP, *steps.crude)
-        f = [np.interp(bits * BIT, wevid.GRID, density) * BIT for density in on_grid]
+        # The mean over each cell, so that a narrow spike keeps its area.
+        cell = bits[1] - bits[0]
+        edges = np.append(bits - cell / 2, bits[-1] + cell / 2) * BIT - wevid.STEP / 2
+        masses = (model.cases, model.controls, *(density * wevid.STEP for density in steps.crude))
+        f = [np.diff(np.interp(edges, wevid.GRID, np.cumsum(m))) / cell for m in masses]
         return Densities(bits, (f[0], f[1]), (f[2], f[3]))
     n1, n0 = observed.sizes
     shares = observed.cases / n1, observed.controls / n0
@@ -57,6 +60,14 @@ def densities(result: Evaluation) -> Densities:
     middle *= BIT * np.exp(-(width**2) / 8)
     crude = tuple(kernel.smooth(observed.values, share, w, width) * BIT for share in shares)
     return Densities(bits, (middle * np.exp(w / 2), middle * np.exp(-w / 2)), crude)
+
+
+def calibrated_risk(result: Evaluation) -> str:
+    """In words, the risk that `calibration` checks."""
+    if result.rows.is_score:
+        return "the risk fitted to the score"
+    moved = abs(result.fit.shift) > MAX_SHIFT
+    return "the predicted risk" + (", moved to this sample's share of cases" if moved else "")
 
 
 def calibration(result: Evaluation) -> list[tuple[float, Estimate]]:
@@ -87,8 +98,8 @@ def calibration(result: Evaluation) -> list[tuple[float, Estimate]]:
     return [(risk / size, wilson(round(cases), round(size))) for size, cases, risk in merged]
 
 
-def decision_curve(result: Evaluation, risks: Floats, *, observed: bool = False) -> Floats:
+def decision_curve(result: Evaluation, risks: Floats) -> Floats:
     """The net benefit of treating above each risk threshold, after recalibration."""
-    tally = result.fit.observed if observed else result.distribution
-    cases, controls = tally.shares_below(logit(risks) - logit(result.prevalence))
+    cuts = weight_threshold(risks, result.prevalence, "nats")
+    cases, controls = result.distribution.shares_below(cuts)
     return np.asarray(net_benefit(1 - cases, controls, result.prevalence, risks))

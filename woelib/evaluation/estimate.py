@@ -5,9 +5,9 @@ from math import exp, inf, log, sqrt
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from woelib.checks import between, listed, proportion
+from woelib.decisions import weight_threshold
 from woelib.errors import InputError, unknown
 from woelib.evaluation import firth, scoring, wevid
 from woelib.evaluation.result import Evaluation
@@ -81,7 +81,7 @@ def evaluate(
         outcome, predictor, prior, is_score=is_score, case=case, lower_is_case=lower_is_case
     )
     prevalence = proportion("prevalence", np.mean(rows.prior) if prevalence is None else prevalence)
-    cuts = [*map(log, factors), *(logit(r) - logit(prevalence) for r in risks)] or [log(4)]
+    cuts = [*map(log, factors), *weight_threshold(risks, prevalence, "nats")] or [log(4)]
 
     predictions = Tally.of(rows.predictor, rows.is_case)
     crude_c = _crude_c(rows, predictions)

@@ -77,7 +77,7 @@ class Influence:
         return control + self._rows[:, :1] + self._rows[:, 1:2] * x, control
 
     def standard_errors(self) -> list[float]:
-        """Of Λ, Λ₁ and Λ₀. Influences are centred in each class, since its size is taken as fixed."""
+        """Of Λ, Λ₁ and Λ₀. Influences are centred within each class, whose size is fixed."""
 
         def block(x: Floats, w: Floats, offset: Any, n1: Floats, n0: Floats) -> tuple[Any, ...]:
             case, control = self._of(x, w, offset)

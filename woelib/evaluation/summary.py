@@ -50,7 +50,7 @@ def rows(results: Mapping[str, Evaluation]) -> list[list[str]]:
 
 def threshold_title(threshold: Threshold) -> str:
     return (
-        f"Bayes factor {significant(threshold.bayes_factor)}, which is a risk of "
+        f"Bayes factor of {significant(threshold.bayes_factor)}, which is a risk of "
         f"{percent(threshold.risk)} at a prevalence of {percent(threshold.prevalence)}"
     )
 

@@ -17,7 +17,7 @@ from woelib.evaluation.tally import Tally
 from woelib.intervals import Estimate
 
 STEP = 0.01
-GRID = np.arange(-2500, 2501) * STEP
+GRID: Floats = np.arange(-2500, 2501) * STEP
 MAX_PRIOR_MISMATCH = 1.5
 
 
@@ -107,7 +107,8 @@ def estimate(rows: Rows, predictions: Tally, sample: Sample) -> Recalibration:
     n1, n0 = predictions.sizes
     if abs(logit(np.mean(rows.prior)) - log(n1 / n0)) > log(MAX_PRIOR_MISMATCH):
         raise _undefined(
-            f"the prior, {np.mean(rows.prior):.3g}, is far from the share of cases, {rows.share:.3g}"
+            f"the prior ({np.mean(rows.prior):.3g}) is far from the share of cases "
+            f"({rows.share:.3g})"
         )
     log_odds = replace(predictions, values=safe_logit(predictions.values))
     if log_odds.values[-1] - log_odds.values[0] < 1e-9:

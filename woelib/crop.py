@@ -1,0 +1,71 @@
+"""Economic thresholds for a crop disease, and the sampling plans that test a field against them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import bdtr
+
+from woelib import bayes
+from woelib.binary import BinaryTest
+from woelib.checks import Values, non_negative, plain, probabilities, whole
+from woelib.errors import InputError
+
+
+def economic_injury_level(
+    *, cost: ArrayLike, crop_value: ArrayLike, damage: ArrayLike, efficacy: ArrayLike = 1.0
+) -> Values:
+    """The disease intensity whose loss just pays for control, when loss is linear in intensity.
+
+    `damage` is the share of `crop_value` lost at an intensity of 1, and `efficacy` is the share
+    of that loss which treatment prevents. Above 1, treatment never pays.
+
+    >>> economic_injury_level(cost=60, crop_value=1500, damage=0.4, efficacy=0.5)
+    0.2
+    """
+    saved = non_negative("crop_value", crop_value) * probabilities("damage", damage)
+    saved = saved * probabilities("efficacy", efficacy)
+    if (saved == 0).any():
+        raise InputError("crop_value, damage and efficacy must each be above 0.")
+    return plain(non_negative("cost", cost) / saved)
+
+
+def economic_threshold(injury_level: ArrayLike, *, rate: ArrayLike, delay: ArrayLike) -> Values:
+    """The intensity at which to act, so that the injury level is not passed during a `delay`.
+
+    The epidemic grows logistically: its log odds rise by `rate` nats per unit of time.
+
+    >>> round(economic_threshold(0.2, rate=0.1, delay=7), 3)
+    0.11
+    """
+    growth = non_negative("rate", rate) * non_negative("delay", delay)
+    return bayes.update(probabilities("injury_level", injury_level), np.exp(-growth))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SamplingPlan:
+    """Inspect `plants` at random, and treat if more than `tolerated` of them are diseased.
+
+    >>> round(SamplingPlan(plants=10, tolerated=0).operating_characteristic(0.1), 3)
+    0.349
+    """
+
+    plants: int
+    tolerated: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "plants", whole("plants", self.plants, 1))
+        object.__setattr__(self, "tolerated", whole("tolerated", self.tolerated, 0, self.plants))
+
+    def operating_characteristic(self, incidence: ArrayLike) -> Values:
+        """The chance of "do not treat" in a field where this share of plants is diseased."""
+        return plain(bdtr(self.tolerated, self.plants, probabilities("incidence", incidence)))
+
+    def as_test(self, incidences: ArrayLike, threshold: float) -> BinaryTest:
+        """The plan as a test over a region's fields. A field above the threshold is a case."""
+        fields = probabilities("incidences", incidences)
+        needs = fields > probabilities("threshold", threshold)
+        if needs.all() or not needs.any():
+            raise InputError("The region needs fields both above and below the threshold.")
+        passed = self.operating_characteristic(fields)
+        return BinaryTest(sensitivity=1 - passed[needs].mean(), specificity=passed[~needs].mean())

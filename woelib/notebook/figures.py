@@ -1,0 +1,63 @@
+"""Names a figure, shows it, and exports it when a build asks."""
+
+import base64
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+from IPython.display import display
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from woelib.job import Job
+from woelib.notebook.names import output_path
+from woelib.notebook.prose import show_markdown
+from woelib.plots import export
+from woelib.text import escape_markdown
+
+PREVIEW_PIXELS = 900
+
+
+def figure_of(drawn: Axes | Sequence[Axes] | Figure) -> Figure:
+    first: Any = drawn[0] if isinstance(drawn, Sequence) else drawn
+    return first.figure  # type: ignore[no-any-return]
+
+
+def preview(figure: Figure, pixels: int = PREVIEW_PIXELS) -> str:
+    """A small PNG in base 64, with few colours so that the notebook stays light."""
+    buffer = io.BytesIO()
+    image = export.raster(figure, pixels / figure.get_figwidth())
+    image.quantize(128, method=2).save(buffer, "png")
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+def show_figure(
+    name: str,
+    drawn: Axes | Sequence[Axes] | Figure,
+    caption: str,
+    alt: str,
+    *,
+    script: str | None = None,
+) -> None:
+    """Show a figure under a stable name, with a caption and alt text, both in plain text."""
+    figure, job = figure_of(drawn), Job.current()
+    plt.close(figure)
+    if job.only not in (None, name):
+        return
+    export.freeze_layout(figure)
+    caption, alt = " ".join(caption.split()), " ".join(alt.split())
+    described = {"kind": "figure", "name": name, "caption": caption, "alt": alt}
+    described["command"] = job.command(name)
+    # JupyterLab runs the script of a trusted notebook. Everything else shows the still.
+    data = {"image/png": preview(figure), "text/plain": alt}
+    data |= {"application/javascript": script} if script else {}
+    display(data, metadata={"woelib": described, "image/png": {"width": 680}}, raw=True)
+    show_markdown(f"**Figure.** {escape_markdown(caption)}", kind="caption")
+    if job.folder:
+        stem = output_path(Path(job.folder), "figures", name)
+        for extension in job.formats:
+            data_out = export.render(figure, extension, job.dpi, job.command(name), job.style)
+            stem.with_suffix(f".{extension}").write_bytes(data_out)
+        stem.with_suffix(".csv").write_text(export.source_data(figure), "utf-8", newline="")

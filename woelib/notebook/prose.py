@@ -1,0 +1,37 @@
+"""Sentences whose numbers are computed."""
+
+from inspect import cleandoc
+from typing import Any, Literal
+
+from IPython.display import display
+
+from woelib.job import Job
+from woelib.plots import use_style
+
+
+def begin() -> None:
+    """Set the chapter's figures to the book's style, or to the one that a build asks for."""
+    job = Job.current()
+    use_style(job.style, job.width)
+
+
+def show_markdown(text: str, **described: Any) -> None:
+    """Display Markdown, with a description that tells the book what it is."""
+    display({"text/markdown": text}, metadata={"woelib": described} if described else {}, raw=True)
+
+
+def say(*paragraphs: str | Literal[False]) -> None:
+    """Show paragraphs of Markdown as part of the text, skipping any that are empty or False.
+
+    The book does not show the code of a cell that ends with this call.
+    """
+    if text := "\n\n".join(cleandoc(paragraph).strip() for paragraph in paragraphs if paragraph):
+        show_markdown(text)
+
+
+def exercise(number: int, question: str, solution: str) -> None:
+    """Show a question, and its solution folded."""
+    question, solution = cleandoc(question).strip(), cleandoc(solution).strip()
+    show_markdown(f"**Exercise {number}.** {question}")
+    folded = f"<details><summary>Solution</summary>\n\n{solution}\n\n</details>"
+    show_markdown(folded, kind="solution", number=number)

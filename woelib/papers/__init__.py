@@ -1,0 +1,1 @@
+"""Each source's inputs, and the numbers that follow from them."""

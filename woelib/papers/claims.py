@@ -1,0 +1,67 @@
+"""Sets every number that the sources print beside ours, and reaches a verdict by comparing."""
+
+import csv
+from dataclasses import dataclass, replace
+
+from woelib.errors import DataUnavailable
+from woelib.locate import shipped
+from woelib.papers import aitken, hughes, mckeigue
+from woelib.papers.slips import agrees
+
+VERDICTS = ("reproduced", "rounding", "misprint", "unavailable", "failed")
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: str
+    where: str
+    quantity: str
+    printed: str
+    explanation: str
+    computed: float | None
+    verdict: str
+
+
+def _records() -> list[dict[str, str]]:
+    with (shipped("data") / "claims.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def printed() -> dict[str, str]:
+    """Each number as its source prints it, by the claim's id."""
+    return {record["id"]: record["printed"] for record in _records()}
+
+
+def printed_summary() -> dict[str, str]:
+    """wevid's summary row for Cleveland, as the tutorial prints it."""
+    numbers = printed()
+    return {label: numbers[f"mckeigue.cleveland.{k}"] for k, label in mckeigue.SUMMARY.items()}
+
+
+def audit() -> list[Claim]:
+    """All the claims. Those that need the wevid data are `unavailable` without it."""
+    ours: dict[str, float | None] = {
+        **hughes.computed(),
+        **aitken.computed(),
+        **mckeigue.gaussian(),
+    }
+    reason = ""
+    try:
+        ours |= mckeigue.cleveland()
+    except DataUnavailable as error:
+        reason = str(error)
+        ours |= {key: None for key in printed() if key.startswith("mckeigue.cleveland.")}
+    slips = aitken.slips(printed())
+
+    def verdict(key: str, text: str) -> str:
+        if (value := ours[key]) is None:
+            return "unavailable"
+        if agrees(text, value):
+            return "reproduced"
+        return slips[key].kind if key in slips and slips[key].confirms(text) else "failed"
+
+    claims = [
+        Claim(**row, computed=ours[row["id"]], verdict=verdict(row["id"], row["printed"]))
+        for row in _records()
+    ]
+    return [replace(c, explanation=reason) if c.computed is None else c for c in claims]

@@ -1,0 +1,92 @@
+"""Hughes (2017): Tables 2 and 3, and the values in Figure 1."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from woelib.binary import BinaryTest
+
+# Scenario A's cells. The rates that the paper prints, 0.833 and 0.844, are these rounded.
+PREDICTOR = BinaryTest(sensitivity=0.30 / 0.36, specificity=0.54 / 0.64)
+SCENARIOS = {"A": 0.36, "B": 0.05, "D": 0.85}
+
+
+def _by_scenario(columns: dict[str, dict[str, float]]) -> pd.DataFrame:
+    return pd.DataFrame(columns).rename_axis("Quantity")
+
+
+def table_2(test: BinaryTest = PREDICTOR, priors: Mapping[str, float] = SCENARIOS) -> pd.DataFrame:
+    """The joint and marginal probabilities, with a column per prior."""
+
+    def column(prior: float) -> dict[str, float]:
+        (tp, fp, positive), (fn, tn, negative), (cases, controls, _) = test.table(prior).to_numpy()
+        return {
+            "Pr(P₁∩E₁)": tp,
+            "Pr(P₁∩E₂)": fp,
+            "Pr(P₂∩E₁)": fn,
+            "Pr(P₂∩E₂)": tn,
+            "Pr(E₁)": cases,
+            "Pr(E₂)": controls,
+            "Pr(P₁)": positive,
+            "Pr(P₂)": negative,
+        }
+
+    return _by_scenario({name: column(prior) for name, prior in priors.items()})
+
+
+def table_3(test: BinaryTest = PREDICTOR, priors: Mapping[str, float] = SCENARIOS) -> pd.DataFrame:
+    """The conditional probabilities and likelihood ratios, with a column per prior."""
+
+    def column(prior: float) -> dict[str, float]:
+        after_positive, after_negative = test.risks(prior)
+        return {
+            "Pr(P₁|E₁)": test.sensitivity,
+            "Pr(P₁|E₂)": 1 - test.specificity,
+            "Pr(P₂|E₂)": test.specificity,
+            "Pr(P₂|E₁)": 1 - test.sensitivity,
+            "LR(+)": test.lr_positive,
+            "LR(−)": test.lr_negative,
+            "Pr(E₁|P₁)": after_positive,
+            "Pr(E₁|P₂)": after_negative,
+            "Pr(E₂|P₂)": 1 - after_negative,
+            "Pr(E₂|P₁)": 1 - after_positive,
+        }
+
+    return _by_scenario({name: column(prior) for name, prior in priors.items()})
+
+
+def information_table(
+    test: BinaryTest = PREDICTOR, priors: Mapping[str, float] = SCENARIOS
+) -> pd.DataFrame:
+    """The information contents and log likelihood ratios of Figure 1, in hartleys."""
+
+    def column(prior: float) -> dict[str, float]:
+        return {
+            "I(E₁;P₁)": test.information(prior, event=True, positive=True),
+            "I(E₂;P₁)": test.information(prior, event=False, positive=True),
+            "log₁₀ LR(+)": test.weight(True, "hartleys"),
+            "I(E₁;P₂)": test.information(prior, event=True, positive=False),
+            "I(E₂;P₂)": test.information(prior, event=False, positive=False),
+            "log₁₀ LR(−)": test.weight(False, "hartleys"),
+        }
+
+    return _by_scenario({name: column(prior) for name, prior in priors.items()})
+
+
+def _slug(label: str) -> str:
+    inside = label[label.index("(") + 1 : -1].lower()
+    spelt = {"₁": "1", "₂": "2", "∩": "-and-", "|": "-given-", ";": "-given-"}
+    spelt |= {"+": "lr-positive", "−": "lr-negative"}
+    return inside.translate(str.maketrans(spelt))
+
+
+def computed() -> dict[str, float]:
+    """Our value for each number that the paper prints, by the claim's id."""
+    tables = {"table2": table_2(), "table3": table_3(), "figure1": information_table()}
+    return {
+        f"hughes.{where}.{'log-' if label.startswith('log') else f'{scenario.lower()}.'}"
+        f"{_slug(label)}": value
+        for where, table in tables.items()
+        for scenario in SCENARIOS
+        for label, value in zip(table.index, table[scenario], strict=True)
+    }

@@ -1,0 +1,15 @@
+"""When a printed number agrees with ours, and how a disagreement is accounted for."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Slip(NamedTuple):
+    kind: str
+    # Whether a calculation confirms the explanation, given the number as printed.
+    confirms: Callable[[str], bool]
+
+
+def agrees(printed: str, value: float) -> bool:
+    """Whether a value is within half a unit of the last printed digit."""
+    return abs(float(printed) - value) <= 0.5000001 / 10.0 ** len(printed.partition(".")[2])

@@ -1,0 +1,67 @@
+"""Styles, and figures that are laid out for their width."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+
+from woelib.errors import unknown
+from woelib.job import MM_PER, STYLES, width_mm
+
+GREY, PALE = "0.45", "0.88"
+# Lengths in ems, so that a layout holds at any size of type.
+NARROWEST_FIGURE = 27
+NARROWEST_PANEL = 17.5
+_SCALED = ("font.size", "lines.linewidth", "lines.markersize", "axes.linewidth")
+
+
+def use_style(style: str = "colour", width: str | None = None) -> None:
+    """Draw from now on in the style `colour`, `print` or `slide`, at a width such as `"85mm"`.
+
+    Type shrinks where the width would not hold it, but never below 7 pt.
+    """
+    if style not in STYLES:
+        raise unknown("style", style, STYLES)
+    plt.style.use(["default", f"woelib.styles.{style}"])
+    params: Any = plt.rcParams
+    if width is not None:
+        inches = width_mm(width) / MM_PER["in"]
+        shrink = min(1, 72 * inches / NARROWEST_FIGURE / params["font.size"])
+        params["figure.figsize"] = (inches, 0.6 * inches)
+        params.update({key: params[key] * shrink for key in _SCALED})
+
+
+def ems() -> float:
+    """The width of a new figure, in ems."""
+    return float(72 * plt.rcParams["figure.figsize"][0] / plt.rcParams["font.size"])
+
+
+def panels(*titles: str, height: float | None = None) -> list[Axes]:
+    """Lettered panels with these titles: side by side, or stacked if the figure is narrow.
+
+    With no title there is one plain panel. `height` is that of a panel, in ems.
+    """
+    count = max(len(titles), 1)
+    across = count if ems() / count >= NARROWEST_PANEL else 1
+    down = count // across
+    if height is None:
+        height = max(19.0, 0.46 * ems()) if count == 1 else 18 if down > 1 else 0.41 * ems()
+    size = (plt.rcParams["figure.figsize"][0], down * height * plt.rcParams["font.size"] / 72)
+    axes = list(plt.subplots(down, across, figsize=size, squeeze=False)[1].flat)
+    for ax, letter, title in zip(axes, "abcdefgh", titles, strict=False):
+        ax.set_title(f"({letter}) {title}")
+    return axes
+
+
+def axes_or_new(ax: Axes | None, height: float | None = None) -> Axes:
+    return panels(height=height)[0] if ax is None else ax
+
+
+def look(series: int) -> dict[str, Any]:
+    """The colour and dashes of the style's nth series."""
+    cycle = list(plt.rcParams["axes.prop_cycle"])
+    return {"linestyle": ("-", "--", "-.", ":")[series % 4], **cycle[series % len(cycle)]}
+
+
+def thin() -> float:
+    return float(0.6 * plt.rcParams["lines.linewidth"])

@@ -1,0 +1,136 @@
+"""Diagrams of Bayes' rule."""
+
+from collections.abc import Mapping, Sequence
+from textwrap import fill
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+
+from woelib import bayes
+from woelib.binary import BinaryTest
+from woelib.plots.canvas import GREY, axes_or_new, ems, look, thin
+from woelib.plots.labels import label
+from woelib.plots.marks import curve, guide, point, set_axis, source
+from woelib.text import fixed, percent, significant
+
+
+def _probability(p: float) -> str:
+    return significant(p, max(3, 1 - int(np.floor(np.log10(max(1 - p, 1e-9))))))
+
+
+def probability_tree(
+    test: BinaryTest, prior: float, *, event: str = "S", result: str = "A", ax: Axes | None = None
+) -> Axes:
+    """The event, then the result, with the probability of each branch and of each path."""
+    ax = axes_or_new(ax, 21)
+    joint = test.table(prior).to_numpy()
+    box = {"boxstyle": "round,pad=0.35", "fc": "white", "ec": GREY, "lw": thin()}
+    node: dict[str, Any] = {"va": "center", "ha": "center", "bbox": box, "zorder": 6}
+    leaves = 1 - 11 / ems()
+    middle = leaves / 2
+
+    def branch(start: tuple[float, float], end: tuple[float, float], p: float, name: str) -> None:
+        positive = name.startswith(f"Pr({result}⁺")
+        style = look(0) if positive else {"color": "0.3", "linestyle": "-", "linewidth": thin()}
+        (line,) = ax.plot(*zip(start, end, strict=True), label=name, **style)
+        source(line, ["probability"], [p])
+        label(line, _probability(p), at=0.5)
+
+    for column, (sign, chance, y) in enumerate([("⁺", prior, 0.73), ("⁻", 1 - prior, 0.23)]):
+        branch((0.01, 0.48), (middle, y), chance, f"Pr({event}{sign})")
+        ax.text(middle, y, event + sign, **node)
+        for row, (mark, end) in enumerate([("⁺", y + 0.13), ("⁻", y - 0.13)]):
+            given = test.likelihoods(row == 0)[column]
+            branch((middle, y), (leaves, end), given, f"Pr({result}{mark}|{event}{sign})")
+            ax.text(leaves, end, result + mark, **node)
+            ax.text(1, end, _probability(joint[row, column]), va="center", ha="right")
+    ax.plot(0.01, 0.48, marker="o", color="black")
+    ax.text(1, 0.99, "Joint probability", va="top", ha="right", fontweight="bold")
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+    ax.set_axis_off()
+    return ax
+
+
+def icon_array(test: BinaryTest, prior: float, *, ax: Axes | None = None) -> Axes:
+    """A thousand people, sorted by their true state and their result."""
+    across = 50 if ems() > 45 else 40
+    down = 1000 // across
+    ax = axes_or_new(ax, ems() * down / across + (4.5 if ems() > 45 else 7.5))
+    (tp, fp, _), (fn, tn, _), _ = 1000 * test.table(prior).to_numpy()
+    ill, well = look(1)["color"], look(0)["color"]
+    groups: dict[str, tuple[float, dict[str, Any]]] = {
+        "have it, test negative": (fn, {"marker": "s", "mec": ill, "mfc": "white"}),
+        "have it, test positive": (tp, {"marker": "s", "color": ill}),
+        "do not, test positive": (fp, {"marker": "^", "color": well}),
+        "do not, test negative": (tn, {"marker": "o", "mec": "0.7", "mfc": "white"}),
+    }
+    size = 0.6 * min(ems() / across, 1.5) * plt.rcParams["font.size"]
+    ends = np.round(np.cumsum([0, fn, tp, fp, tn])).astype(int)
+    for (name, (expected, style)), start, end in zip(groups.items(), ends, ends[1:], strict=False):
+        y, x = np.divmod(np.arange(start, end), across)
+        (line,) = ax.plot(x, y, linestyle="none", markersize=size, mew=size / 7, **style)
+        line.set_label(f"{significant(expected, 2)} {name}")
+        source(line, ["people per 1,000"], [expected])
+    ax.set(xlim=(-0.7, across - 0.3), ylim=(down - 0.3, -0.7))
+    ax.set_axis_off()
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2 if ems() > 45 else 1)
+    return ax
+
+
+def nomogram(prior: float, ratios: Mapping[str, float], *, ax: Axes | None = None) -> Axes:
+    """Fagan's nomogram: a ruler from the prior through a likelihood ratio meets the posterior."""
+    ax = axes_or_new(ax, 34)
+    start = bayes.log_odds(prior, "hartleys")
+    weights = {name: bayes.weight(ratio, "hartleys") for name, ratio in ratios.items()}
+    reach = int(np.ceil(max(3, abs(start), *(abs(start + w) for w in weights.values()))))
+    tail = [10.0**-k for k in range(reach, 1, -1)] + [0.03, 0.1, 0.25][reach > 4 :: 1 + (reach > 4)]
+    risks = [*tail, 0.5, *(1 - p for p in reversed(tail))]
+    heights = bayes.log_odds(risks, "hartleys")
+    powers = np.arange(-reach, reach + 1)
+    scales: list[tuple[str, Any, Sequence[str]]] = [
+        ("Prior", -heights, [percent(p) for p in risks]),
+        ("LR", powers / 2, [significant(10.0**k) for k in powers]),
+        ("Posterior", heights, [percent(p) for p in risks]),
+    ]
+    for x, (title, ticks, names) in enumerate(scales):
+        side = 1 if x else -1
+        rule: dict[str, Any] = {"color": "black", "linewidth": thin(), "linestyle": "-"}
+        ax.plot([x, x], [min(ticks), max(ticks)], **rule)
+        ax.hlines(ticks, x, x + 0.03 * side, **rule)
+        ax.text(x, reach * 1.07, title, ha="center", va="bottom", fontweight="bold")
+        for y, name in zip(ticks, names, strict=True):
+            ax.text(x + 0.06 * side, y, name, ha="left" if x else "right", va="center")
+    for number, (name, w) in enumerate(weights.items()):
+        line = curve(ax, [0, 1, 2], [-start, w / 2, start + w], name, 0.8, **look(number))
+        line.set(marker="o")
+        values = [prior, ratios[name], bayes.update(prior, ratios[name])]
+        source(line, ["prior", "likelihood ratio", "posterior"], values)
+    margin = 2 * 6.5 / (ems() - 13)
+    ax.set(xlim=(-margin, 2 + margin), ylim=(-1.05 * reach, 1.17 * reach))
+    ax.set_axis_off()
+    return ax
+
+
+def evidence_steps(
+    prior: float, ratios: Mapping[str, float], threshold: float, *, ax: Axes | None = None
+) -> Axes:
+    """Van den Ende's diagram: each finding is a step along a scale of log odds."""
+    ax = axes_or_new(ax, 8 + 3.2 * len(ratios))
+    weights = bayes.weight(list(ratios.values()), "hartleys")
+    totals = bayes.log_odds(prior, "hartleys") + np.append(0, np.cumsum(weights))
+    point(ax, totals[0], 0, "Prior", named=False)
+    for row, (name, w) in enumerate(zip(ratios, weights, strict=True), start=1):
+        ends = totals[row - 1 : row + 1]
+        ax.plot([ends[0]] * 2, [row - 1, row], color="0.7", linewidth=thin(), linestyle="-")
+        style: Any = look(int(w < 0)) | {"linestyle": "-", "marker": "<" if w < 0 else ">"}
+        (line,) = ax.plot(ends, [row, row], label=name, markevery=[1], **style)
+        label(line, fixed(w, sign=True))
+    guide(ax, f"Act above {percent(threshold, 2)}", x=bayes.log_odds(threshold, "hartleys"))
+    names = [f"Prior, {percent(prior)}", *ratios]
+    ax.set_yticks(range(len(names)), [fill(n, int(0.55 * ems())) for n in names], parse_math=False)
+    ax.set_ylim(len(names) - 0.4, -0.9)
+    ax.margins(x=0.2)
+    set_axis(ax.xaxis, "Log₁₀ odds (hartleys)")
+    return ax

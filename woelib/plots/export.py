@@ -1,0 +1,88 @@
+"""A figure as the bytes of a file. The same figure always gives the same bytes."""
+
+import io
+import re
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image, PngImagePlugin
+
+from woelib import __version__
+from woelib.errors import InputError
+from woelib.text import csv_text
+
+CREATOR = f"woelib {__version__}"
+MAX_PIXELS = 150_000_000
+
+
+def freeze_layout(figure: Figure) -> None:
+    """Lay the figure out once, so that every format agrees and none pays for it again."""
+    if (engine := figure.get_layout_engine()) is not None:
+        FigureCanvasAgg(figure)
+        # Ticks depend on the size of the axes, and that on the ticks: a second pass settles both.
+        engine.execute(figure)
+        engine.execute(figure)
+        for ax in figure.axes:
+            # Rounded, so that the solver's last digits cannot reach the file.
+            ax.set_position(tuple(np.round(ax.get_position(original=True).bounds, 5)))
+        with matplotlib.rc_context({"figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)
+        figure.draw_without_rendering()
+
+
+def raster(figure: Figure, dpi: float) -> Image.Image:
+    size, usual = figure.get_size_inches().copy(), figure.dpi
+    pixels = np.round(size * dpi)
+    if pixels.prod() > MAX_PIXELS:
+        raise InputError(f"That is over {MAX_PIXELS:,} pixels. Lower --dpi or --width.")
+    canvas = FigureCanvasAgg(figure)
+    figure.set(dpi=dpi, size_inches=(pixels + 1e-6) / dpi)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    figure.set(dpi=usual, size_inches=size)
+    return image
+
+
+def render(figure: Figure, extension: str, dpi: int, command: str, style: str) -> bytes:
+    """The file's bytes, with the command and the version that made it in its metadata."""
+    buffer = io.BytesIO()
+    # These metadata fields hold ASCII on one line.
+    ascii_command = command.encode("unicode_escape").decode()
+    if extension in ("png", "tif", "tiff"):
+        image = raster(figure, dpi).convert("L" if style == "print" else "RGB")
+        if extension == "png":
+            info = PngImagePlugin.PngInfo()
+            info.add_text("Software", CREATOR)
+            info.add_text("Description", f"{command} --dpi {dpi}")
+            image.save(buffer, "png", dpi=(dpi, dpi), pnginfo=info, compress_level=3)
+        else:
+            tags = {"software": CREATOR, "description": f"{ascii_command} --dpi {dpi}"}
+            image.save(buffer, "tiff", dpi=(dpi, dpi), compression="tiff_lzw", **tags)
+        return buffer.getvalue()
+    metadata: dict[str, Any] = {
+        "pdf": {"Creator": CREATOR, "Subject": command, "CreationDate": None},
+        "svg": {"Creator": CREATOR, "Description": command, "Date": None},
+        "eps": {"Creator": f"{CREATOR}: {ascii_command}"},
+    }
+    figure.savefig(buffer, format=extension, metadata=metadata[extension])
+    return re.sub(rb"%%CreationDate:.*\n", b"", buffer.getvalue(), count=1)
+
+
+def source_data(figure: Figure) -> str:
+    """The numbers behind every named line, as CSV."""
+    rows: list[list[Any]] = [["panel", "series", "x", "y"]]
+    for letter, ax in zip("abcdefghijklmnopqrstuvwxyz", figure.axes, strict=False):
+        for line in ax.lines:
+            if str(line.get_label()).startswith("_child"):
+                continue
+            x, y = getattr(line, "source_data", None) or np.asarray(line.get_xydata()).T
+            # A guide spans the axes, so it has only one coordinate.
+            if line.get_transform() is ax.get_xaxis_transform("grid"):
+                x, y = x[:1], [None]
+            elif line.get_transform() is ax.get_yaxis_transform("grid"):
+                x, y = [None], y[:1]
+            rows += [[letter, line.get_label(), *pair] for pair in zip(x, y, strict=True)]
+    return csv_text(rows, 8)

@@ -1,0 +1,1 @@
+"""Runs the notebooks, and writes the book, the figures and the reports."""

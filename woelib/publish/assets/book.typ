@@ -1,0 +1,49 @@
+#let blue = rgb("005a8f")
+#let legend(title, caption) = if title != "" { text(9.5pt)[*#title.* #caption] }
+#let picture(path, alt, title, caption) = block(breakable: false, width: 100%, above: 1.4em, below: 1.4em)[
+  #layout(size => {
+    let natural = measure(image(path)).width
+    align(center, image(path, alt: alt, width: calc.min(natural, size.width)))
+  })
+  #legend(title, caption)
+]
+#let tabular(title, caption, short, body) = block(breakable: not short, width: 100%, above: 1.4em, below: 1.4em)[
+  #block(sticky: true, legend(title, caption))
+  #body
+]
+#let output(content) = block(inset: (left: 8pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), raw(content))
+#let solution-at(target) = context text(9pt, link(target)[Solution on page #counter(page).at(target).first().])
+#let back(target, title) = link(target, strong(title + "."))
+#let horizontalrule = line(length: 100%, stroke: 0.5pt)
+
+#let book(title, version, body) = {
+  set document(title: title, date: none)
+  set page(paper: "a4", margin: (x: 24mm, y: 24mm))
+  set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, lang: "en", region: "gb")
+  set par(justify: true)
+  show link: set text(blue)
+  show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans"))
+  show raw.where(block: true): it => block(fill: luma(245), inset: 6pt, width: 100%, text(7.6pt, it))
+  show heading: set block(above: 1.5em, below: 0.8em)
+  show heading: set par(justify: false)
+  show heading.where(level: 1): it => { pagebreak(weak: true); text(17pt, it); v(0.4em) }
+  show figure: set block(breakable: true)
+  set table(stroke: (_, y) => (bottom: if y == 0 { 0.6pt } else { 0.3pt + luma(210) }), inset: (x: 5pt, y: 3.5pt))
+  show table: set text(9pt)
+  show table: set par(justify: false)
+  show table.cell.where(y: 0): strong
+  show outline.entry.where(level: 1): it => { v(0.5em); strong(it) }
+
+  align(center + horizon)[
+    #text(30pt, strong(title))
+
+    #text(14pt)[Three papers, reproduced and taught]
+
+    #v(3em)
+    woelib #version
+  ]
+  pagebreak()
+  set page(numbering: "1")
+  outline(depth: 2, indent: 1.2em)
+  body
+}

@@ -1,0 +1,161 @@
+"""`woelib build`: run the chapters that have changed, then write the report."""
+
+import json
+import signal
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from joblib import cpu_count
+
+from woelib import downloads
+from woelib.errors import DataUnavailable, InputError
+from woelib.job import Job
+from woelib.publish import chapters, pdf, site
+from woelib.publish.book import Book
+from woelib.publish.cache import Cache, Files, Result, digest
+from woelib.publish.chapters import Chapter
+from woelib.publish.folder import Folder, handling_stops
+from woelib.publish.parameters import Parameters, assign
+
+REFERENCE = Path("reports")
+USE_WEVID_DATA = {"cleveland", "audit"}
+Tell = Callable[[str], None]
+
+
+def _destination(out: Path | None, names: Sequence[str], given: Parameters, job: Job) -> Path:
+    if given and not names:
+        raise InputError("Name the chapters that the parameters are for: woelib build hughes -p …")
+    if given and out and out.resolve() == REFERENCE.resolve():
+        raise InputError("A run with parameters cannot replace reports/. Choose another --out.")
+    if out or not (given or job != Job()):
+        return out or REFERENCE
+    settings = digest([repr((sorted(given.items()), job)).encode()])[:8]
+    return REFERENCE / "runs" / f"{'-'.join(names[:3]) or job.style}-{settings}"
+
+
+def _run(
+    todo: list[Chapter], parameters: dict[str, Parameters], cache: Cache, tell: Tell
+) -> dict[str, Result]:
+    """Run the chapters side by side. If one fails, or the build is interrupted, stop them all."""
+    from woelib.publish.execute import Kernels
+
+    kernels, results = Kernels(), {}
+
+    def run(chapter: Chapter) -> tuple[str, Result, float]:
+        started = time.perf_counter()
+        result = cache.run(chapter, parameters[chapter.name], kernels)
+        return chapter.name, result, time.perf_counter() - started
+
+    # The chapters with the most output take longest, so they start first.
+    todo.sort(key=lambda chapter: -chapter.path.stat().st_size if chapter.path.exists() else 0)
+    pool = ThreadPoolExecutor(cpu_count())
+    try:
+        futures = [pool.submit(run, chapter) for chapter in todo]
+        site.warm_up()
+        for count, future in enumerate(as_completed(futures), start=1):
+            name, results[name], seconds = future.result()
+            outcome = "not recomputed" if results[name].unavailable else f"{seconds:.1f} s"
+            tell(f"[{count}/{len(todo)}] {name}: {outcome}")
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        kernels.stop()
+        pool.shutdown()
+    cache.trim()
+    return results
+
+
+def _not_recomputed(chapter: Chapter) -> Files:
+    """The chapter with its stored outputs, under a notice."""
+    notebook = chapter.stored()
+    notice = (
+        "> **Not recomputed here.** The wevid data could not be downloaded, so this chapter shows "
+        "the outputs that were stored with it."
+    )
+    cell = {"cell_type": "markdown", "id": "not-recomputed", "metadata": {}, "source": notice}
+    notebook["cells"].insert(1, cell)
+    notebook["metadata"].pop("jupytext", None)
+    return {f"notebooks/{chapter.path.name}": json.dumps(notebook, indent=1).encode()}
+
+
+def _wevid_data_missing(selected: list[Chapter], strict: bool, tell: Tell) -> bool:
+    """Try the download once for the whole build."""
+    try:
+        if USE_WEVID_DATA & {chapter.name for chapter in selected}:
+            downloads.fetch("cleveland")
+    except DataUnavailable as error:
+        if strict:
+            raise
+        tell(f"Note: {error} Until then, results that need it are not recomputed.")
+        return True
+    return False
+
+
+def _locked(out: Path, tell: Tell) -> AbstractContextManager[object]:
+    (out / ".cache").mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out / ".cache" / "lock")
+    try:
+        return lock.acquire(timeout=0)
+    except Timeout:
+        tell(f"Waiting for another build in {out}")
+        return lock.acquire()
+
+
+def build(
+    names: Sequence[str],
+    given: Parameters,
+    job: Job,
+    *,
+    out: Path | None,
+    source: Path | None,
+    strict: bool,
+    with_pdf: bool,
+    tell: Tell,
+) -> Path:
+    """Build the named chapters, or all, and return the folder that holds the report."""
+    everything = chapters.find(source)
+    selected = chapters.select(everything, names)
+    out = _destination(out, [c.name for c in selected] if names else [], given, job)
+    notebooks = selected[0].path.parent
+    if (out / "notebooks").resolve() == notebooks:
+        raise InputError(f"The build would replace the notebooks in {notebooks}. Change --out.")
+    parameters = assign(given, selected)
+    if with_pdf:
+        pdf.require_tools()
+    offline = _wevid_data_missing(selected, strict, tell)
+
+    with _locked(out, tell), handling_stops(signal.default_int_handler):
+        cache, folder = Cache(out / ".cache", job, offline=offline), Folder(out)
+        found = {c.name: cache.fresh(c, parameters[c.name]) for c in selected}
+        results = {name: result for name, result in found.items() if result}
+        if results:
+            tell(f"Unchanged: {', '.join(results)}")
+        if todo := [chapter for chapter in selected if chapter.name not in results]:
+            results |= _run(todo, parameters, cache, tell)
+
+        parts: dict[str, Files] = {}
+        stored = set()
+        for name, chapter in everything.items():
+            if name not in results:
+                parts |= {name: earlier} if (earlier := folder.earlier(name)) else {}
+            elif not (reason := results[name].unavailable):
+                parts[name] = results[name].files
+            elif strict or parameters[name]:
+                raise DataUnavailable(reason)
+            else:
+                parts[name] = _not_recomputed(chapter)
+                stored.add(name)
+        paths = Counter(path for files in parts.values() for path in files)
+        if twice := [path for path, count in paths.items() if count > 1]:
+            raise InputError(f"Two chapters both write {twice[0]}. Rename one figure or table.")
+
+        book = Book.of([everything[name] for name in parts], parts, notebooks)
+        parts[".book"] = site.build(book, out / ".cache" / "site", cache.fingerprint, tell)
+        if with_pdf:
+            parts[".pdf"] = {"book.pdf": cache.memory.cache(pdf.build)(book, cache.fingerprint)}
+        folder.publish(parts, spare=stored if job == Job() else set())
+    return out

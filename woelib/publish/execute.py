@@ -1,0 +1,139 @@
+"""Runs a chapter through papermill, in a fresh kernel of this very interpreter."""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+
+from woelib.errors import CheckFailed, DataUnavailable, InputError
+from woelib.job import Job
+from woelib.locate import PACKAGE
+from woelib.publish.chapters import Chapter
+from woelib.publish.parameters import Parameters
+
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+# A cell that calls one of these is plumbing, so JupyterLab opens it collapsed.
+PLUMBING = re.compile(r"^(say|exercise)\(", re.MULTILINE)
+
+
+class Kernels:
+    """The kernels of one build, so that all can be stopped from another thread."""
+
+    def __init__(self) -> None:
+        self._managers: list[Any] = []
+        self._stopped = threading.Event()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        for manager in self._managers:
+            if process := getattr(manager.provisioner, "process", None):
+                process.kill()
+
+    def manager_class(self, environment: dict[str, str], sockets: Path) -> type:
+        owner = self
+
+        class Manager(AsyncKernelManager):
+            def __init__(self, **options: Any) -> None:
+                # With no folders to search, a user's own `python3` kernel cannot win.
+                super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+                if os.name == "posix":
+                    self.transport, self.ip = "ipc", str(sockets / "kernel")
+
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                owner._managers.append(self)
+                # What a cell prints reaches the notebook anyway.
+                await super().start_kernel(**options, env=environment, stdout=subprocess.DEVNULL)
+                if owner._stopped.is_set():
+                    owner.stop()
+
+        return Manager
+
+
+def execute(
+    chapter: Chapter,
+    parameters: Parameters,
+    job: Job,
+    *,
+    notebook: Any = None,
+    kernels: Kernels | None = None,
+    offline: bool = False,
+    startup: Sequence[str] = (),
+) -> Any:
+    """The executed notebook, free of times and paths. `startup` is code to run before it."""
+    notebook = notebook or chapter.latest()
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = {
+            **os.environ,
+            **job.environment(),
+            "IPYTHONDIR": scratch,
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            # Chapters run side by side, so one thread each is quickest.
+            "OMP_NUM_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        if folder := os.environ.get("WOELIB_DATA"):
+            environment["WOELIB_DATA"] = str(Path(folder).expanduser().resolve())
+        if offline:
+            environment["WOELIB_OFFLINE"] = "1"
+        if not PACKAGE.is_relative_to(sys.prefix):
+            paths = [str(PACKAGE.parent), os.environ.get("PYTHONPATH", "")]
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        try:
+            done = papermill.execute_notebook(
+                notebook,
+                None,
+                parameters,
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                kernel_manager_class=(kernels or Kernels()).manager_class(
+                    environment, Path(scratch)
+                ),
+                resources={"metadata": {"path": str(chapter.path.parent)}},
+                extra_arguments=[f"--IPKernelApp.exec_lines={line}" for line in startup],
+                shutdown_kernel="immediate",
+            )
+        except papermill.PapermillExecutionError as error:
+            raise _explained(chapter, error) from None
+        except RuntimeError as error:
+            raise CheckFailed(f"Chapter {chapter.name} failed: {error}") from None
+    return tidy(done)
+
+
+def _explained(chapter: Chapter, error: Any) -> Exception:
+    if error.ename == DataUnavailable.__name__:
+        return DataUnavailable(error.evalue)
+    first = error.source.strip().partition("\n")[0][:70]
+    where = f"Chapter {chapter.name}, cell {error.cell_index + 1}"
+    if error.ename == InputError.__name__:
+        return InputError(f"{where}: {error.evalue}")
+    return CheckFailed(f"{where} ({first}) failed: {error.ename}: {error.evalue}")
+
+
+def tidy(notebook: Any) -> Any:
+    """Drop what differs from run to run, and give each cell an id that depends on its text."""
+    kept = {key: notebook.metadata[key] for key in ("jupytext",) if key in notebook.metadata}
+    plain = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}}
+    notebook.metadata = nbformat.from_dict(kept | plain)
+    notebook.nbformat_minor = 5
+    seen: list[str] = []
+    for cell in notebook.cells:
+        digest = hashlib.sha256(f"{seen.count(cell.source)}{cell.source}".encode())
+        seen.append(cell.source)
+        cell.id = digest.hexdigest()[:8]
+        metadata: dict[str, Any] = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        if cell.cell_type == "code" and PLUMBING.search(cell.source):
+            metadata["jupyter"] = {"source_hidden": True}
+        cell.metadata = nbformat.from_dict(metadata)
+    return notebook

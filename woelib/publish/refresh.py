@@ -1,0 +1,38 @@
+"""`make notebooks`: bring each pair into step, and store fresh outputs in its notebook."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import jupytext
+import nbformat
+from joblib import cpu_count
+
+from woelib.errors import CheckFailed, InputError
+from woelib.job import Job
+from woelib.publish import chapters
+from woelib.publish.execute import execute
+from woelib.publish.folder import write_whole
+
+PAIRING = {
+    "formats": "ipynb,src//py:percent",
+    "cell_metadata_filter": "tags,-all",
+    "notebook_metadata_filter": "-jupytext.text_representation.jupytext_version",
+}
+
+
+def refresh(chapter: chapters.Chapter) -> bool:
+    try:
+        done = execute(chapter, {}, Job())
+    except (CheckFailed, InputError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return False
+    done.metadata["jupytext"] = nbformat.from_dict(PAIRING)
+    write_whole(chapter.path, f"{nbformat.writes(done)}\n".encode())
+    write_whole(chapter.script, jupytext.writes(done, "py:percent").encode())
+    print(f"Refreshed {chapter.name}", file=sys.stderr)
+    return True
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        sys.exit(not all(list(pool.map(refresh, chapters.select(chapters.find(), sys.argv[1:])))))

@@ -1,0 +1,1 @@
+"""Matplotlib style sheets: `plt.style.use("woelib.styles.print")`, or `colour` or `slide`."""
