@@ -50,16 +50,20 @@ def read_columns(
     if path.stat().st_size > limit:
         raise InputError(f"{path.name} is over the limit of {limit // 10**6:,} MB. Use a sample.")
     wanted = _Wanted(required, optional)
-    reader = _r_data if suffix in (".rda", ".rdata", ".rds") else _delimited
     try:
-        table = _workbook(path, wanted) if suffix in WORKBOOKS else reader(path, wanted, text)
+        if suffix in WORKBOOKS:
+            table = _workbook(path, wanted)
+        elif suffix in (".rda", ".rdata", ".rds"):
+            table = _r_data(path, wanted)
+        else:
+            table = _delimited(path, wanted, text)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     except Exception as error:  # Each parser has its own exceptions for a damaged file.
         raise InputError(f"{path.name} cannot be read: {' '.join(str(error).split())}") from None
     if table.empty:
         raise InputError(f"{path.name} has no rows below its header.")
-    return table
+    return table if text else table.infer_objects()
 
 
 class _Wanted(NamedTuple):
@@ -187,10 +191,10 @@ def _workbook(path: Path, wanted: _Wanted) -> pd.DataFrame:
         ],
     )
     body = sheets[header.where].iloc[header.row + 1 :]
-    return _select(body.set_axis(body.index + 1), positions).infer_objects()
+    return _select(body.set_axis(body.index + 1), positions)
 
 
-def _r_data(path: Path, wanted: _Wanted, text: bool) -> pd.DataFrame:
+def _r_data(path: Path, wanted: _Wanted) -> pd.DataFrame:
     import rdata
 
     found = {"": rdata.read_rds(path)} if path.suffix.lower() == ".rds" else rdata.read_rda(path)

@@ -28,7 +28,7 @@ import numpy as np
 
 import woelib
 from woelib import plots
-from woelib.notebook import begin, exercise, say, show_figure, show_table
+from woelib.notebook import begin, exercise, show_figure, show_table
 from woelib.text import fixed, percent, significant
 
 begin()

@@ -264,8 +264,8 @@ show_table("hughes-information", hughes.information_table(test, scenarios), capt
 # %%
 say(f"""
     The gap never changes. It is the weight of evidence for an epidemic: {fixed(up, 3)} hartleys in
-    panel (a) and {fixed(down, 3)} in panel (b). What changes is how it is shared. Nearly all of it
-    goes to whichever outcome was unlikely, because a probability near 1 has little room to move by
+    panel (a) and {fixed(down, 3)} in panel (b). What changes is how it is shared. At an extreme prior
+    nearly all of it goes to the unlikely outcome, because a probability near 1 has little room to move by
     any factor. The next figure measures the two shares at one prior.
 """)
 

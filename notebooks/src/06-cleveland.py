@@ -89,7 +89,7 @@ ours = mckeigue.summary_row(result)
 written = map(fixed, ours.values(), [0, 0, 3, 3, 2, 2, 1, 1])
 caption = f"wevid's summary of a predictor, recomputed. {whose}"
 rows = [["Quantity", "Computed"], *map(list, ours.items())]
-decimals = {label: text for label, text in zip(ours.values(), written, strict=True)}
+decimals = dict(zip(ours.values(), written, strict=True))
 if dataset == "cleveland":
     printed = ["Printed in the tutorial", *claims.printed_summary().values()]
     rows = [[*row, text.replace("-", "−")] for row, text in zip(rows, printed, strict=True)]

@@ -128,8 +128,8 @@ bands |= {"max_heart_rate": [140, 160], "st_depression": [0, 1.5]}
 
 # %% [markdown]
 # The remedy is to let a logistic regression decide how much of each weight to keep. The results are
-# **adjusted weights** ([Hughes, Burnett and Havis 2013](bibliography.md#hughes-2013)). We test both
-# methods on held-out patients.
+# **adjusted weights** ([Hughes, Burnett and Havis 2013](bibliography.md#hughes-2013)). The share to keep should lie
+# between none and all, so we use a fairly strong ridge penalty. We test both methods on held-out patients.
 
 # %%
 def held_out_risks(table, outcome, factors, bins=None):
@@ -141,7 +141,7 @@ def held_out_risks(table, outcome, factors, bins=None):
         weights = woelib.factor_weights(known, outcome, factors, bins=bins).of(table).to_numpy()
         naive = woelib.likelihood_ratio(weights[test].sum(axis=1))
         risks.iloc[test, 0] = woelib.update(known[outcome].mean(), naive)
-        adjusted = LogisticRegression().fit(weights[train], known[outcome])
+        adjusted = LogisticRegression(C=0.1).fit(weights[train], known[outcome])
         risks.iloc[test, 1] = adjusted.predict_proba(weights[test])[:, 1]
     return {name: woelib.evaluate(table[outcome], risk) for name, risk in risks.items()}
 

@@ -214,11 +214,11 @@ exercise(
     f"""It means a risk of {percent(rare.risk)}, where in the sample it meant {percent(example.thresholds[0].risk)}.
     Λ does not change: the prevalence moves risks and predictive values, not weights.""",
 )
-timid = woelib.evaluate(y, 0.5 + (predicted - 0.5) / 2)
+timid = woelib.evaluate(y, woelib.probability(woelib.odds(predicted) ** 0.5))
 exercise(
     3,
-    "Move each of the example's predictions halfway to 50%. Which measures notice?",
-    f"""C stays at {fixed(timid.crude_c.value, 3)}, and Λ barely moves, to {fixed(timid.lambda_bits.value)} bits. But the
+    "Make the example's predictions timid, by halving their log odds. Which measures notice?",
+    f"""C stays at {fixed(timid.crude_c.value, 3)}, and Λ at {fixed(timid.lambda_bits.value)} bits. But the
     calibration slope goes from {fixed(example.calibration_slope)} to {fixed(timid.calibration_slope)}, and Cllr from
     {fixed(example.cllr)} to {fixed(timid.cllr)}. The evidence is still there; the risks no longer state it.""",
 )

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from woelib import __version__
-from woelib.cli import evaluating, publishing
+from woelib.cli import evaluating, publishing, teaching
 from woelib.errors import CheckFailed, InputError
 
 
@@ -33,5 +33,6 @@ for _command in (
     publishing.claims,
     evaluating.evaluate,
     evaluating.table,
+    teaching.course,
 ):
     main.add_command(_command)

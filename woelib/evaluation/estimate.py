@@ -100,6 +100,9 @@ def evaluate(
         notes += scoring.notes(rows, sample, fit)
     if left_out := len(rows.kept) - len(rows.is_case):
         notes.append(f"Rows left out for a missing value: {left_out:,}.")
+    scale = None
+    if sample.order is None and (fit.line is None or fit.line[1] > 0 or fit.form == "ranks"):
+        scale = -predictions.values if lower_is_case else predictions.values
     overall, in_cases, in_controls = (x.map(lambda nats: nats / BIT) for x in fit.expected)
     return Evaluation(
         method=method,
@@ -118,7 +121,7 @@ def evaluate(
         recalibrated_log_likelihood=fit.log_likelihood,
         calibration_intercept=fit.line[0] if fit.line else None,
         calibration_slope=fit.line[1] if fit.line else None,
-        thresholds=tuple(Threshold.at(cut, fit, prevalence) for cut in cuts),
+        thresholds=tuple(Threshold.at(cut, fit, prevalence, scale) for cut in cuts),
         notes=tuple(notes),
         rows=rows,
         predictions=predictions,

@@ -74,7 +74,12 @@ def threshold_rows(threshold: Threshold) -> list[list[str]]:
         values = map(percent, predictive_values(test, threshold.prevalence))
         columns.append([*(f"{share:.1%}" for share in shares), *map(str, ratios), *values])
     header = ["Measure", "Model-based", "Observed (95% interval)"]
-    return [header, *map(list, zip(labels, *columns, strict=True))]
+    cut = (
+        []
+        if threshold.cut is None
+        else [["Predictor at the threshold", significant(threshold.cut), ""]]
+    )
+    return [header, *cut, *map(list, zip(labels, *columns, strict=True))]
 
 
 def comparison_rows(comparisons: Mapping[str, Comparison], baseline: str) -> list[list[str]]:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from math import exp
 from typing import Any
 
+import numpy as np
 from scipy.special import expit, logit
 
 from woelib.binary import BinaryTest
+from woelib.checks import Floats
 from woelib.evaluation.recalibration import Recalibration
 from woelib.intervals import finite
 
@@ -22,7 +24,8 @@ class Threshold:
     """A row is positive if its recalibrated weight is above the threshold.
 
     `risk` is the same threshold as a risk, at the `prevalence`. `model` is the test under the
-    model-based distribution, and `observed` is the test as counted in the rows.
+    model-based distribution, and `observed` is the test as counted in the rows. `cut` is
+    the threshold on the predictor's own scale, where one value serves for all rows.
     """
 
     bayes_factor: float
@@ -30,18 +33,26 @@ class Threshold:
     prevalence: float
     model: BinaryTest
     observed: BinaryTest
+    cut: float | None
 
     @classmethod
-    def at(cls, weight: float, fit: Recalibration, prevalence: float) -> "Threshold":
+    def at(
+        cls, weight: float, fit: Recalibration, prevalence: float, scale: Floats | None
+    ) -> "Threshold":
+        """`scale` is the predictor's value at each of the observed weights."""
         margin = 1e-12  # A weight that equals the threshold but for rounding is not above it.
         cases, controls = fit.distribution.shares_below(weight + margin + fit.distribution.step / 2)
         (n1, n0), (fn, tn) = fit.observed.sizes, fit.observed.below(weight + margin)
+        weights, cut = fit.observed.values, None
+        if scale is not None and len(scale) == len(weights) and weights[0] < weight < weights[-1]:
+            cut = float(np.interp(weight, weights, scale))
         return cls(
             float(f"{exp(weight):.14g}"),
             float(f"{expit(logit(prevalence) + weight):.14g}"),
             prevalence,
             BinaryTest(sensitivity=round(1 - cases, 14), specificity=round(controls, 14)),
             BinaryTest.from_counts(tp=n1 - fn, fp=n0 - tn, fn=fn, tn=tn),
+            cut,
         )
 
     @property
@@ -72,6 +83,7 @@ class Threshold:
         return {
             "bayes_factor": self.bayes_factor,
             "risk": self.risk,
+            "cut": self.cut,
             **describe(self.model),
             "observed": describe(self.observed) | {"intervals": intervals},
         }

@@ -74,9 +74,12 @@ def likelihood_ratio_graph(tests: Mapping[str, BinaryTest], *, ax: Axes | None =
         "I": [(x, y), left, (0, 1), top],
         "II": [(0, 0), (x, y), left],
         "III": [(x, y), top, (1, 1)],
-        "IV": [(0, 0), (x, y), (1, 1)],
+        "IV": [(0, 0), (x, y), (1, 1), (1, 0)],
     }
     ax.fill(*np.array(regions["I"]).T, color=PALE, linewidth=0, zorder=0)
+    for name, corners in regions.items():
+        middle = np.mean(corners, axis=0)
+        label(ax.plot(*middle, linestyle="none", color=GREY)[0], name, centred=True)
     for number, (marker, (name, test)) in enumerate(zip("osD^v", tests.items(), strict=False)):
         point(ax, 1 - test.specificity, test.sensitivity, name, marker=marker).set_zorder(
             4 + number
@@ -85,9 +88,6 @@ def likelihood_ratio_graph(tests: Mapping[str, BinaryTest], *, ax: Axes | None =
     curve(
         ax, [1, left[0]], [1, left[1]], f"LR(−) = {significant(first.lr_negative)}", 0.2, **look(1)
     )
-    for name, corners in regions.items():
-        middle = np.mean(corners, axis=0)
-        label(ax.plot(*middle, linestyle="none", color=GREY)[0], name, centred=True)
     return ax
 
 

@@ -10,7 +10,8 @@ from woelib.job import MM_PER, STYLES, width_mm
 
 GREY, PALE = "0.45", "0.88"
 # Lengths in ems, so that a layout holds at any size of type.
-NARROWEST_FIGURE = 27
+NARROWEST_FIGURE = {"colour": 30, "print": 30, "slide": 27}
+SMALLEST_TYPE = 7
 NARROWEST_PANEL = 17.5
 _SCALED = ("font.size", "lines.linewidth", "lines.markersize", "axes.linewidth")
 
@@ -26,7 +27,8 @@ def use_style(style: str = "colour", width: str | None = None) -> None:
     params: Any = plt.rcParams
     if width is not None:
         inches = width_mm(width) / MM_PER["in"]
-        shrink = min(1, 72 * inches / NARROWEST_FIGURE / params["font.size"])
+        size = max(SMALLEST_TYPE, 72 * inches / NARROWEST_FIGURE[style])
+        shrink = min(1, size / params["font.size"])
         params["figure.figsize"] = (inches, 0.6 * inches)
         params.update({key: params[key] * shrink for key in _SCALED})
 
@@ -45,7 +47,13 @@ def panels(*titles: str, height: float | None = None) -> list[Axes]:
     across = count if ems() / count >= NARROWEST_PANEL else 1
     down = count // across
     if height is None:
-        height = max(19.0, 0.46 * ems()) if count == 1 else 18 if down > 1 else 0.41 * ems()
+        height = (
+            max(19.0, 0.46 * ems())
+            if count == 1
+            else 18
+            if down > 1
+            else (0.42, 0.34)[count > 2] * ems()
+        )
     size = (plt.rcParams["figure.figsize"][0], down * height * plt.rcParams["font.size"] / 72)
     axes = list(plt.subplots(down, across, figsize=size, squeeze=False)[1].flat)
     for ax, letter, title in zip(axes, "abcdefgh", titles, strict=False):

@@ -17,7 +17,7 @@ from woelib.text import fixed, percent, significant
 
 
 def _probability(p: float) -> str:
-    return significant(p, max(3, 1 - int(np.floor(np.log10(max(1 - p, 1e-9))))))
+    return significant(p, max(4, 1 - int(np.floor(np.log10(max(1 - p, 1e-9))))))
 
 
 def probability_tree(
@@ -59,7 +59,7 @@ def icon_array(test: BinaryTest, prior: float, *, ax: Axes | None = None) -> Axe
     down = 1000 // across
     ax = axes_or_new(ax, ems() * down / across + (4.5 if ems() > 45 else 7.5))
     (tp, fp, _), (fn, tn, _), _ = 1000 * test.table(prior).to_numpy()
-    ill, well = look(1)["color"], look(0)["color"]
+    ill, well = look(0)["color"], look(1)["color"]
     groups: dict[str, tuple[float, dict[str, Any]]] = {
         "have it, test negative": (fn, {"marker": "s", "mec": ill, "mfc": "white"}),
         "have it, test positive": (tp, {"marker": "s", "color": ill}),
@@ -94,6 +94,7 @@ def nomogram(prior: float, ratios: Mapping[str, float], *, ax: Axes | None = Non
         ("LR", powers / 2, [significant(10.0**k) for k in powers]),
         ("Posterior", heights, [percent(p) for p in risks]),
     ]
+    backed: dict[str, Any] = {"va": "center", "bbox": {"fc": "white", "ec": "none", "pad": 0.5}}
     for x, (title, ticks, names) in enumerate(scales):
         side = 1 if x else -1
         rule: dict[str, Any] = {"color": "black", "linewidth": thin(), "linestyle": "-"}
@@ -101,7 +102,7 @@ def nomogram(prior: float, ratios: Mapping[str, float], *, ax: Axes | None = Non
         ax.hlines(ticks, x, x + 0.03 * side, **rule)
         ax.text(x, reach * 1.07, title, ha="center", va="bottom", fontweight="bold")
         for y, name in zip(ticks, names, strict=True):
-            ax.text(x + 0.06 * side, y, name, ha="left" if x else "right", va="center")
+            ax.text(x + 0.06 * side, y, name, ha="left" if x else "right", **backed)
     for number, (name, w) in enumerate(weights.items()):
         line = curve(ax, [0, 1, 2], [-start, w / 2, start + w], name, 0.8, **look(number))
         line.set(marker="o")

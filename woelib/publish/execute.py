@@ -19,10 +19,9 @@ from jupyter_client.manager import AsyncKernelManager
 from woelib.errors import CheckFailed, DataUnavailable, InputError
 from woelib.job import Job
 from woelib.locate import PACKAGE
-from woelib.publish.chapters import Chapter
+from woelib.publish.chapters import KERNELSPEC, Chapter
 from woelib.publish.parameters import Parameters
 
-KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 # A cell that calls one of these is plumbing, so JupyterLab opens it collapsed.
 PLUMBING = re.compile(r"^(say|exercise)\(", re.MULTILINE)
 

@@ -1,14 +1,17 @@
 """A page's blocks as Markdown with HTML, for the book and for pages that stand alone."""
 
 from collections.abc import Callable, Container, Iterable
+from functools import cache
 from html import escape
 from importlib.resources import files
+from typing import Any
 
 from woelib.publish.pages import Block, fenced, relink, slug
 
 Target = Callable[[str, str], str | None]
 
 
+@cache
 def asset(name: str) -> str:
     return files("woelib.publish").joinpath("assets", name).read_text("utf-8")
 
@@ -78,8 +81,8 @@ def markdown(blocks: Iterable[Block], target: Target, at_hand: Container[str] = 
     return "\n\n".join(map(write, blocks)) + "\n"
 
 
-def standalone(title: str, text: str, *, maths: str | None = None) -> str:
-    """A whole HTML page from Markdown. `maths` is the address of MathJax, if the page needs it."""
+@cache
+def _parser(maths: bool) -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.anchors import anchors_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -88,12 +91,15 @@ def standalone(title: str, text: str, *, maths: str | None = None) -> str:
         return (r"\[{}\]" if options["display_mode"] else r"\({}\)").format(escape(code))
 
     parser = MarkdownIt().enable("table").use(anchors_plugin, max_level=3, slug_func=slug)
-    if maths:
-        parser.use(dollarmath_plugin, renderer=tex)
+    return parser.use(dollarmath_plugin, renderer=tex) if maths else parser
+
+
+def standalone(title: str, text: str, *, maths: str | None = None) -> str:
+    """A whole HTML page from Markdown. `maths` is the address of MathJax, if the page needs it."""
     script = f'<script defer src="{maths}"></script>' if maths else ""
     return (
         '<!DOCTYPE html>\n<html lang="en-GB"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{escape(title)}</title><style>{asset('page.css')}{asset('blocks.css')}</style>"
-        f"{script}</head>\n<body>\n{parser.render(text)}</body></html>\n"
+        f"{script}</head>\n<body>\n{_parser(bool(maths)).render(text)}</body></html>\n"
     )
