@@ -33,6 +33,8 @@ class Job:
     folder: str | None = None
     formats: tuple[str, ...] = ("pdf", "svg", "png")
     dpi: int = 300
+    # Where to keep exported figures, for a later run in which they have not changed.
+    cache: str | None = None
     # The one figure that is wanted, if not all.
     only: str | None = None
     # The parameters, as they would be typed.

@@ -1,5 +1,7 @@
 """The `woelib` command: arguments and messages only. Commands import their work when they run."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -24,6 +26,9 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="woelib")
 def main() -> None:
     """Weight of evidence: build the book, export its figures, evaluate a test, run a course."""
+    # A short process that mostly imports gains nothing from collecting often, or on its way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 for _command in (

@@ -130,8 +130,8 @@ QUESTIONS = [
         wrong={"transposed": lambda n: 1 / n.rarity, "odds": lambda n: n.others / n.rarity},
         working=lambda n: (
             f"The odds on someone else were {n.others:,.0f} to 1. The match divides "
-            f"them by {n.rarity:,.0f}, leaving {significant(n.others / n.rarity, 4)}. The probability "
-            "is odds / (1 + odds)."
+            f"them by {n.rarity:,.0f}, leaving {significant(n.others / n.rarity, 4)}. "
+            "The probability is odds / (1 + odds)."
         ),
     ),
     Question(

@@ -1,6 +1,7 @@
 """Reuses a chapter's results while nothing that they depend on has changed."""
 
 import hashlib
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -76,10 +77,11 @@ def _run(
 
 class Cache:
     def __init__(self, folder: Path, job: Job, *, offline: bool) -> None:
-        self.memory = joblib.Memory(folder, verbose=0)
+        self.memory = joblib.Memory(folder / "results", verbose=0)
         self.fingerprint = fingerprint()
         self._run = self.memory.cache(_run, ignore=["chapter", "kernels"])
-        self._job, self._offline = job, offline
+        self._figures = folder.resolve() / "figures" / self.fingerprint[:16]
+        self._job, self._offline = replace(job, cache=str(self._figures)), offline
 
     def _arguments(self, chapter: Chapter, parameters: Parameters, kernels: Any) -> tuple[Any, ...]:
         halves = [path.read_bytes() for path in (chapter.path, chapter.script) if path.exists()]
@@ -100,4 +102,9 @@ class Cache:
         return result
 
     def trim(self) -> None:
+        """Forget the least recently used results, and figures made by other versions."""
+        for folder in self._figures.parent.glob("*"):
+            if folder != self._figures:
+                shutil.rmtree(folder, ignore_errors=True)
         self.memory.reduce_size(items_limit=KEPT_RESULTS)
+        joblib.Memory(self._figures, verbose=0).reduce_size(items_limit=4 * KEPT_RESULTS)

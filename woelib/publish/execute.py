@@ -24,6 +24,8 @@ from woelib.publish.parameters import Parameters
 
 # A cell that calls one of these is plumbing, so JupyterLab opens it collapsed.
 PLUMBING = re.compile(r"^(say|exercise)\(", re.MULTILINE)
+# Imports make many objects and little garbage, so frequent collections only waste time.
+LESS_GC = "__import__('gc').set_threshold(100_000)"
 
 
 class Kernels:
@@ -100,7 +102,10 @@ def execute(
                     environment, Path(scratch)
                 ),
                 resources={"metadata": {"path": str(chapter.path.parent)}},
-                extra_arguments=[f"--IPKernelApp.exec_lines={line}" for line in startup],
+                extra_arguments=[
+                    f"--IPKernelApp.exec_lines={line}" for line in (LESS_GC, *startup)
+                ],
+                request_save_on_cell_execute=False,
                 shutdown_kernel="immediate",
             )
         except papermill.PapermillExecutionError as error:

@@ -7,6 +7,11 @@ from typing import Any
 
 from woelib.publish.chapters import Notebook, chapter_name, text_of
 
+HEADINGS = {
+    "parameters": "This chapter's parameters, which you can change",
+    "injected-parameters": "The values used in this run",
+}
+
 
 @dataclass(frozen=True)
 class Block:
@@ -84,6 +89,8 @@ def blocks(notebook: Notebook, number: int | None = None) -> Iterator[Block]:
         elif cell["cell_type"] == "code" and source:
             made = [b for out in cell["outputs"] if (b := _output(out, numbered, prefix))]
             kinds = {block.kind for block in made if block.name or block.kind == "solution"}
+            if heading := next((HEADINGS[tag] for tag in tags if tag in HEADINGS), None):
+                source = f"# {heading}\n{source.removeprefix('# Parameters').strip()}"
             if not (re.search(r"(?m)^say\(", source) or "solution" in kinds):
                 yield Block("plumbing" if kinds or "hide-input" in tags else "code", source)
             yield from made

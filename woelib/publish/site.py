@@ -30,6 +30,7 @@ CONFIG = {
         "use_download_button": False,
         "use_fullscreen_button": False,
     },
+    "html_context": {"default_mode": "auto"},
     "html_static_path": ["_static"],
     "html_css_files": ["woelib.css"],
     "html_copy_source": False,

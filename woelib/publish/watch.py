@@ -24,9 +24,10 @@ def signature(path: str) -> list[int] | None:
 
 def start() -> None:
     """Run in the kernel. Installed code is left out: the cache's key already covers it."""
-    folder = Path(Job.current().folder or "")
+    job = Job.current()
+    folder = Path(job.folder or "")
     log = os.open(folder / LOG, os.O_WRONLY | os.O_CREAT)
-    known = (sys.prefix, sys.base_prefix, PACKAGE, folder, os.environ["IPYTHONDIR"])
+    known = (sys.prefix, sys.base_prefix, PACKAGE, folder, job.cache, os.environ["IPYTHONDIR"])
     ignored = (*(f"{path}{os.sep}" for path in known), "/proc/", "/sys/", "/dev/")
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:

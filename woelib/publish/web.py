@@ -71,7 +71,7 @@ def markdown(blocks: Iterable[Block], target: Target, at_hand: Container[str] = 
             case "figure":
                 return _figure(block, at_hand)
             case "table":
-                start = f'<figure class="table" id="{block.name}">'
+                start = f'<figure class="tabular" id="{block.name}">'
                 caption = _caption(block, "tables", ("csv", "tex"), at_hand)
                 return f"{start}{caption}\n\n{block.text}\n\n</figure>"
             case "html":

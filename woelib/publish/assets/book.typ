@@ -11,8 +11,8 @@
   #block(sticky: true, legend(title, caption))
   #body
 ]
-#let output(content) = block(inset: (left: 8pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), raw(content))
-#let solution-at(target) = context text(9pt, link(target)[Solution on page #counter(page).at(target).first().])
+#let output(content) = block(inset: (left: 8pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), text(9.5pt, raw(content)))
+#let solution-at(target) = block(above: 0.65em, context text(9pt, link(target)[Solution on page #counter(page).at(target).first().]))
 #let back(target, title) = link(target, strong(title + "."))
 #let horizontalrule = line(length: 100%, stroke: 0.5pt)
 
@@ -23,7 +23,7 @@
   set par(justify: true)
   show link: set text(blue)
   show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans"))
-  show raw.where(block: true): it => block(fill: luma(245), inset: 6pt, width: 100%, text(7.6pt, it))
+  show raw.where(block: true): it => block(breakable: false, fill: luma(245), inset: 6pt, width: 100%, text(7.6pt, it))
   show heading: set block(above: 1.5em, below: 0.8em)
   show heading: set par(justify: false)
   show heading.where(level: 1): it => { pagebreak(weak: true); text(17pt, it); v(0.4em) }
@@ -32,7 +32,7 @@
   show table: set text(9pt)
   show table: set par(justify: false)
   show table.cell.where(y: 0): strong
-  show outline.entry.where(level: 1): it => { v(0.5em); strong(it) }
+  show outline.entry.where(level: 1): it => block(above: 1.1em, sticky: true, strong(it))
 
   align(center + horizon)[
     #text(30pt, strong(title))
@@ -44,6 +44,7 @@
   ]
   pagebreak()
   set page(numbering: "1")
-  outline(depth: 2, indent: 1.2em)
+  heading(outlined: false)[Contents]
+  columns(2, text(9.5pt, outline(title: none, depth: 2, indent: 1em)))
   body
 }
