@@ -105,6 +105,7 @@ TARGETS = [
     Scenario("Unequal screening intervals, 2 bits, 2,000 rows", (2, 2), screening),
 ]
 LIMITS = [
+    levels("Binary test, 1 false negative expected, 200 rows", [0.01, 0.99], [0.9, 0.1], 200),
     gaussian("Gaussian, 6 bits, 100 rows", 6, 100),
     gaussian("About 15 cases in 300 rows, 2 bits", 2, 300, 0.05),
     unequal_spread(),

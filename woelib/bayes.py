@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from woelib.checks import Values, non_negative, numbers, plain, probabilities
+from woelib.checks import Values, non_negative, numbers, plain, probabilities, same_index
 from woelib.errors import InputError
 from woelib.units import nats_per
 
@@ -68,6 +68,7 @@ def update(prior: ArrayLike, *likelihood_ratios: ArrayLike) -> Values:
     >>> round(update(0.005, 0.83 / 0.17, 0.83 / 0.17), 3)
     0.107
     """
+    same_index({"prior": prior} | {f"ratio {i}": x for i, x in enumerate(likelihood_ratios, 1)})
     start = logit(probabilities("prior", prior))
     with np.errstate(invalid="ignore"):
         total = sum((weight(ratio, "nats") for ratio in likelihood_ratios), start)
@@ -98,6 +99,7 @@ def information_content(
     >>> round(information_content(0.36, 16 / 3), 3)
     0.319
     """
+    same_index({"prior": prior, "likelihood_ratio": likelihood_ratio})
     p = probabilities("prior", prior)
     ratio = non_negative("likelihood ratio", likelihood_ratio)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -1,9 +1,10 @@
 """Checks on numbers, made once at the library's public edge."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,7 +29,7 @@ def number(name: str, value: object) -> float:
     >>> number("prior", "1/4"), number("prior", "5%"), number("prior", "1e-4")
     (0.25, 0.05, 0.0001)
     """
-    text = str(value).strip()
+    text = re.sub(r"^0,(?=\d+$)", "0.", str(value).strip())
     top, slash, bottom = text.removesuffix("%").partition("/")
     with suppress(ValueError, ZeroDivisionError, OverflowError):
         ratio = Fraction(repr(float(top))) / Fraction(repr(float(bottom)) if slash else 1)
@@ -57,6 +58,23 @@ def numbers(name: str, values: ArrayLike) -> Floats:
     return array
 
 
+def index_of(values: object) -> Any:
+    """The index of a pandas object; None for anything else."""
+    index = getattr(values, "index", None)
+    return index if hasattr(index, "equals") else None
+
+
+def same_index(given: Mapping[str, object]) -> None:
+    """Refuse to pair pandas objects by position when their indexes differ."""
+    indexes = [(k, index) for k, x in given.items() if (index := index_of(x)) is not None]
+    for (first, a), (second, b) in pairwise(indexes):
+        if not a.equals(b):
+            raise InputError(
+                f"{first} and {second} have different indexes, so their rows may not match. "
+                "Align them, or pass .to_numpy() of each to pair them by position."
+            )
+
+
 def non_negative(name: str, values: ArrayLike) -> Floats:
     array = numbers(name, values)
     if (array < 0).any():
@@ -83,6 +101,8 @@ def proportion(name: str, value: object, *, ends: bool = False) -> float:
 
 def proportions(name: str, values: object, *, most: int) -> list[float]:
     """A short list of different probabilities, as a person may type them."""
+    if isinstance(values, str) and len(values.replace(",", " ").split()) > 1 and "." in values:
+        raise InputError(f'{name} is a list, which is written "[0.1, 0.5]", not {values!r}.')
     found = [proportion(name, value, ends=True) for value in listed(values)]
     if not 1 <= len(found) <= most or len(set(found)) < len(found):
         raise InputError(f"{name} must list from 1 to {most} different probabilities.")

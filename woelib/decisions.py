@@ -4,7 +4,7 @@ from numpy.typing import ArrayLike
 
 from woelib import bayes
 from woelib.binary import BinaryTest
-from woelib.checks import Values, non_negative, plain, probabilities
+from woelib.checks import Values, non_negative, plain, probabilities, same_index
 from woelib.errors import InputError
 
 
@@ -14,6 +14,7 @@ def risk_threshold(cost: ArrayLike, loss: ArrayLike) -> Values:
     >>> risk_threshold(cost=30, loss=120)
     0.25
     """
+    same_index({"cost": cost, "loss": loss})
     price, harm = non_negative("cost", cost), non_negative("loss", loss)
     if ((price >= harm) | (price == 0)).any():
         raise InputError("cost must be above 0 and below loss; otherwise no risk matters.")
@@ -26,6 +27,7 @@ def weight_threshold(risk: ArrayLike, prior: ArrayLike, unit: str = "bits") -> V
     >>> round(weight_threshold(risk=0.5, prior=0.2), 6)
     2.0
     """
+    same_index({"risk": risk, "prior": prior})
     ends = probabilities("risk", risk, ends=False), probabilities("prior", prior, ends=False)
     return bayes.log_odds(ends[0], unit) - bayes.log_odds(ends[1], unit)
 
@@ -38,6 +40,8 @@ def net_benefit(
     >>> round(net_benefit(0.9, 0.8, prevalence=0.5, risk=0.2), 3)
     0.425
     """
+    rates = {"sensitivity": sensitivity, "specificity": specificity}
+    same_index({**rates, "prevalence": prevalence, "risk": risk})
     r = probabilities("prevalence", prevalence)
     false_positives = (1 - r) * (1 - probabilities("specificity", specificity))
     exchange = bayes.odds(probabilities("risk", risk, ends=False))

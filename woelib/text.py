@@ -22,6 +22,9 @@ def significant(value: float, digits: int = 3) -> str:
     elif not 1e-9 <= abs(value) < 1e13:
         text = f"{value:.{digits}g}"
     else:
+        # A probability just short of 1 must not pass for certainty.
+        if digits > 2 and 0.99 < value < 1 - 1e-9:
+            digits = max(digits, -floor(log10(1 - value)))
         text = f"{value:,.{max(0, digits - 1 - floor(log10(abs(value))))}f}"
         text = text.rstrip("0").rstrip(".") if "." in text else text
     return text.replace("-", "−")

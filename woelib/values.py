@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, NoReturn, TypeAlias
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from woelib.checks import Floats
+from woelib.checks import Floats, same_index
 from woelib.errors import InputError
 
 Flags: TypeAlias = NDArray[np.bool_]
@@ -31,7 +32,6 @@ _CONTROL_OF = {
 def columns(**given: Any) -> dict[str, Column]:
     """Named columns, checked to hold the same rows."""
     found: dict[str, Column] = {}
-    indexed: dict[str, Column] = {}
     for role, values in given.items():
         if not isinstance(values, pd.Series | pd.DataFrame | pd.Categorical | np.ndarray):
             values = np.asarray(values)
@@ -44,18 +44,10 @@ def columns(**given: Any) -> dict[str, Column]:
             )
         column = pd.Series(values, copy=False)
         found[role] = column.rename(role if column.name is None else str(column.name))
-        if isinstance(values, pd.Series):
-            indexed[role] = values
     if len({len(column) for column in found.values()}) > 1:
         lengths = ", ".join(f"{role} has {len(column):,}" for role, column in found.items())
         raise InputError(f"The columns differ in length: {lengths}. Pass one value per row.")
-    first = next(iter(indexed), "")
-    for role, column in indexed.items():
-        if not column.index.equals(indexed[first].index):
-            raise InputError(
-                f"{first} and {role} have different indexes, so their rows may not match. "
-                "Align them, or pass .to_numpy() of each to pair them by position."
-            )
+    same_index(given)
     return found
 
 
@@ -78,30 +70,48 @@ def to_numbers(column: Column) -> Floats:
 
 
 def _parsed(column: Column) -> Floats:
-    cells = column.astype(object).where(column.notna(), "")
-    text = [str(cell).strip().lower().replace("−", "-") for cell in cells.tolist()]
-    _check_separators(column, text)
-    values = np.full(len(text), np.nan)
-    for at, cell in enumerate(text):
-        if cell not in MISSING:
-            bare = {"true": "1", "false": "0"}.get(cell) or cell.removesuffix("%")
-            try:
-                values[at] = float(bare.replace(",", ".")) / (100 if cell[-1] == "%" else 1)
-            except ValueError:
-                problem = "is not a plain number. Correct it, or leave it empty."
-                refuse(column, np.arange(len(text)) == at, problem)
-    return values
+    """Each distinct cell is parsed once."""
+    codes, distinct = pd.factorize(column)
+    text = [str(cell).strip().lower().replace("−", "-") for cell in distinct.tolist()]
+    present = [cell for cell in text if cell not in MISSING]
+    words = set(present)
+    if len(words) == 2 and (positive := _usual_case(words)) and not positive.isdigit():
+        text = [cell if cell in MISSING else str(int(cell == positive)) for cell in text]
 
+    def refuse_any(bad: Callable[[str], object], problem: str) -> None:
+        flags = np.array([*(bool(bad(cell)) and cell not in MISSING for cell in text), False])
+        if flags.any():
+            refuse(column, flags[codes], problem)
 
-def _check_separators(column: Column, text: list[str]) -> None:
-    """Refuse 1,234 or 1.234 where the rest of the column does not settle what it means."""
+    # 1,234 or 1.234 is in doubt unless another cell shows that its mark is a decimal one.
     grouped = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}").fullmatch
-    decimal_comma = any("," in cell and not grouped(cell) for cell in text)
-    mark = "." if decimal_comma else ","
-    doubtful = [mark in cell and bool(grouped(cell)) for cell in text]
-    if any(doubtful) and any(mark not in cell and cell not in MISSING for cell in text):
-        problem = "could hold a decimal mark or a thousands separator. Save it without the latter."
-        refuse(column, doubtful, problem)
+    for mark in ",.":
+        if all(grouped(c) for c in present if mark in c) and any(mark not in c for c in present):
+            problem = (
+                "could hold a decimal mark or a thousands separator. Remove any of the latter."
+            )
+            refuse_any(lambda cell, mark=mark: mark in cell, problem)  # type: ignore[misc]
+    if sum(cell.endswith("%") for cell in present) >= 0.8 * len(present):
+        problem = "has no per cent sign, unlike the rest of its column. Add one, or correct it."
+        refuse_any(lambda cell: cell[-1:] != "%" and cell.strip("0.,"), problem)
+    values = np.array([*(np.nan if cell in MISSING else _number(cell) for cell in text), np.nan])
+    unread = np.isnan(values) & np.array([*(cell not in MISSING for cell in text), False])
+    if unread.any():
+        refuse(column, unread[codes], "is not a plain number. Correct it, or leave it empty.")
+    return np.asarray(values[codes])
+
+
+def _number(cell: str) -> float:
+    bare = cell.removesuffix("%")
+    try:
+        return float(bare.replace(",", ".").replace("_", "?")) / (1 if bare == cell else 100)
+    except ValueError:
+        return np.nan
+
+
+def _usual_case(labels: Collection[str]) -> str | None:
+    """The label that marks a case, if two of the labels are a usual pair."""
+    return next((k for k in labels if any(x in labels for x in _CONTROL_OF.get(k, ()))), None)
 
 
 def canonical(value: object) -> str:
@@ -123,21 +133,25 @@ def to_outcomes(column: Column, case: object = None) -> tuple[Flags, Flags]:
         if label not in MISSING:
             counts[label] += int(size)
             shown.setdefault(label, value.strip() if isinstance(value, str) else label)
-    listing = ", ".join(f"{shown[k]!r} ({n:,} rows)" for k, n in counts.most_common(6))
+
+    def described(label: str, size: int) -> str:
+        if size > 1:
+            return f"{shown[label]!r} ({size:,} rows)"
+        return f"{shown[label]!r} (1 row: row {column.index[int(np.argmax(codes == labels.index(label)))]})"
+
+    listing = ", ".join(described(*item) for item in counts.most_common(6))
     listing += ", …" if len(counts) > 6 else ""
     if len(counts) != 2:
         raise InputError(
             f"Column {column.name!r} must hold two outcomes, case and control, but holds "
             f"{len(counts):,}{': ' if counts else ''}{listing}."
+            + (" Correct or remove the other rows." if len(counts) > 2 else "")
         )
-    if case is None:
-        usual = [k for k in counts if any(other in counts for other in _CONTROL_OF.get(k, ()))]
-        if not usual:
-            raise InputError(
-                f"Column {column.name!r} holds {listing}. "
-                "Say which marks a case, with --case LABEL (in Python, case=)."
-            )
-        case = usual[0]
+    if case is None and (case := _usual_case(counts)) is None:
+        raise InputError(
+            f"Column {column.name!r} holds {listing}. "
+            "Say which marks a case, with --case LABEL (in Python, case=)."
+        )
     if canonical(case) not in counts:
         raise InputError(f"--case {case!r} is not in column {column.name!r}, which has {listing}.")
     # A missing value has code −1, which picks the entry added at the end.

@@ -74,7 +74,7 @@ likelihood_ratio
 #
 # $$\text{posterior odds} = \text{prior odds} \times \text{LR}$$
 #
-# The library does the same in one call.
+# The book's Python library, woelib, does the same in one call.
 
 # %%
 round(woelib.update(0.2, likelihood_ratio), 3)
@@ -82,7 +82,8 @@ round(woelib.update(0.2, likelihood_ratio), 3)
 # %% [markdown]
 # ## Weights add
 #
-# Take logarithms, and the product becomes a sum. The logarithm of the likelihood ratio is the
+# A logarithm counts multiplications. To base 2, the logarithm of 8 is 3, because 8 is three
+# doublings. Take logarithms, and the product becomes a sum. The logarithm of the likelihood ratio is the
 # **weight of evidence**, $W$.
 #
 # $$\log \text{posterior odds} = \log \text{prior odds} + W, \qquad W = \log \text{LR}$$
@@ -115,8 +116,8 @@ show_figure(
 )
 
 # %% [markdown]
-# The steps are equally wide, because the evidence is the same. They are not equally tall: evidence
-# moves a risk most when we were most unsure. The weight belongs to the evidence, and the prior to
+# The steps are equally wide, because the evidence is the same. They are not equally tall: a step
+# moves the risk most when it straddles even odds. The weight belongs to the evidence, and the prior to
 # the setting. Most mistakes in this subject come from mixing them up.
 #
 # ## Units
@@ -164,11 +165,12 @@ show_table(
 # %% [markdown]
 # ## How to read this book
 #
-# Each chapter needs only those before it. If you are short of time, take one of these paths.
+# Each chapter needs only those before it. If you are short of time, take one of these paths, and
+# follow a link back when you meet a term from a chapter that you skipped.
 #
 # - **A clinician:** [suicide](02-suicide.ipynb) and [schizophrenia](03-schizophrenia.ipynb) for what
-#   a result means, [accumulation](09-accumulation.ipynb) for several results, then
-#   [thresholds](10-thresholds.ipynb), from "From costs to a risk threshold", for when to act.
+#   a result means, [Hughes](04-hughes.ipynb) and [Turing](05-turing.ipynb) for how good a test is,
+#   and [the second half of thresholds](10-thresholds.ipynb#From-costs-to-a-risk-threshold) for when to act.
 # - **A plant pathologist:** [Hughes's tables](04-hughes.ipynb), [risk points](08-risk-points.ipynb),
 #   [accumulation](09-accumulation.ipynb) and [thresholds](10-thresholds.ipynb). These borrow two
 #   measures, Λ and C, from the first and last parts of [Turing's chapter](05-turing.ipynb).
@@ -184,7 +186,7 @@ show_table(
 # ## What to remember
 #
 # - Posterior odds are prior odds times the likelihood ratio.
-# - The weight of evidence is the logarithm of that ratio, so it adds.
+# - The weight of evidence is the logarithm of that ratio, so it adds to the log odds.
 # - Always say three things: the unit, what the evidence is *for*, and the prior.
 #
 # **Where it stops.** A weight says how far to move, not where you are. Without a prior, no amount
@@ -217,5 +219,4 @@ exercise(
 )
 
 # %% [markdown]
-# **Sources.** The example is ours. The odds form of Bayes' rule goes back to Wrinch and Jeffreys in
-# 1921, as [McKeigue](bibliography.md#mckeigue-2019) recounts.
+# **Sources.** The example is ours. The odds form of Bayes' rule goes back to Wrinch and Jeffreys [in 1921](bibliography.md#wrinch-1921).

@@ -200,14 +200,13 @@ say(f"""
     - **Absolute:** the risk {moves(prevalence, posterior)}. That is a difference of
       {significant(abs(posterior - prevalence) * 100_000, 2)} people in 100,000.
 
-    The first describes the evidence, and the second what it means for the people concerned. A
-    multiple of a very small risk is still a very small risk.
+    The first describes the evidence, and the second what it means for the people concerned. {"A multiple of a very small risk is still a very small risk." if posterior < 0.01 else ""}
 """)
 
 # %% [markdown]
 # ## The break-even prior
 #
-# How high would the prior have to be, for this evidence to leave the event as likely as not? The
+# At what prior would this evidence leave the event as likely as not? The
 # posterior odds are 1 when the prior odds are 1/LR.
 
 # %%

@@ -69,6 +69,8 @@ say(
     **{percent(true_positives / positives)}**. The other {percent(false_positives / positives)} do not.
     """,
     "" if as_printed else "These inputs are your own, so the results are not the paper's.",
+    sensitivity + specificity <= 1
+    and "This test is no better than chance, so a positive does not speak for the condition.",
     "The figure shows a hundredth of that crowd. Compare the filled squares with the triangles.",
 )
 
@@ -91,10 +93,10 @@ show_figure(
 # %% [markdown]
 # ## The base rate
 #
-# Every filled symbol is a positive result, and the test cannot tell them apart. How many are
-# triangles depends on how many people were free of the condition to begin with. That prior is the
-# **base rate**. To judge a result by the test's accuracy alone is to **neglect the base rate**. It
-# amounts to assuming that the prior was 50%.
+# Every filled symbol is a positive result, and the test cannot tell them apart. How they divide
+# depends on how common the condition was to begin with. That prior is the **base rate**. To judge a
+# result by the test's accuracy alone is to **neglect the base rate**. Reading the likelihood ratio as
+# the posterior odds, for instance, assumes a prior of 50%.
 
 # %%
 say(f"""
@@ -188,7 +190,7 @@ explore(
     at_prior,
     np.round(stops, 6),
     prevalence,
-    f"The risk after one and two results, at any prior. The dots start at a prior of {percent(prevalence)}. {whose}",
+    f"The risk after one and two results, at any prior. The dots mark a chosen prior, at first {percent(prevalence)}. {whose}",
     "Three curves of posterior against prior risk: after two positives, one positive and one negative.",
 )
 
@@ -223,8 +225,8 @@ show_table(
 # condition. We have one person, whose prior must be counted once.
 #
 # **Multiplying the rates of a positive** assumes that the tests are independent in the whole
-# population. We assumed only that they are independent *given the condition*. If a test is any
-# use, a first positive makes the condition likelier, and so makes a second positive likelier too.
+# population. We assumed only that they are independent *given the condition*. For a test that is
+# better than chance, a first positive makes the condition likelier, and so a second positive too.
 #
 # ## The prosecutor's fallacy
 #
@@ -266,7 +268,8 @@ say(f"""
 #
 # - When a condition is rare, most positives can be false even though the test is good.
 # - The likelihood ratio multiplies the odds, not the probability.
-# - To combine results, multiply likelihood ratios or add weights. Never multiply posteriors.
+# - To combine results that are independent given the condition, multiply their likelihood ratios.
+#   Never multiply posteriors.
 #
 # **Where it stops.** Repeating a test often repeats its mistake, and then the second result is
 # worth less than the first. [A later chapter](09-accumulation.ipynb#The-second-test-again) measures by how much.

@@ -76,6 +76,8 @@ say(
     """
     if as_printed
     else f"These inputs are your own, so the numbers below are not the paper's. {rates}",
+    sensitivity + specificity <= 1
+    and "This predictor is no better than chance, so its warnings do not speak for an epidemic.",
     f"""
     Of the 100 crops, {significant(epidemics)} have an epidemic, and the model predicts
     {significant(hits)} of those. It also raises {significant(false_alarms)} false alarms among the other
@@ -119,8 +121,8 @@ show_table("hughes-table-2", hughes.table_2(test, scenarios), caption, 3, digits
 
 # %% [markdown]
 # Dividing a cell by its *column* sum gives a property of the predictor, such as the sensitivity
-# Pr(P₁|E₁). Dividing it by its *row* sum gives what a grower wants to know, such as Pr(E₁|P₁). Look
-# for the rows below that stay the same from one scenario to the next.
+# Pr(P₁|E₁). Dividing it by its *row* sum gives what a grower wants to know, such as Pr(E₁|P₁). As you read the rows
+# below, ask which kind each is.
 
 # %%
 caption = f"Conditional probabilities and likelihood ratios. {columns} {credit('Table 3')}"
@@ -129,8 +131,8 @@ show_table("hughes-table-3", hughes.table_3(test, scenarios), caption, 3, digits
 # %%
 say(f"""
     The first six rows do not depend on the prior; the last four do. After a warning, the risk of an
-    epidemic {series(moves(p, test.posterior(p)) for p in sorted(priors))}. Yet LR(+) is
-    {fixed(test.lr_positive, 3)} every time.
+    epidemic {series(moves(p, test.posterior(p)) for p in sorted(priors))}. LR(+) is
+    {fixed(test.lr_positive, 3)} whatever the prior.
 """)
 
 # %% [markdown]
@@ -159,7 +161,8 @@ say(f"""
 # ## The equations
 #
 # A row sum is the sum of its two cells, and each cell is a likelihood times a prior. That gives the
-# two **predictive values**, the chances that each prediction comes true. The numbers are the paper's.
+# two **predictive values**, the chances that each prediction comes true. The equations are
+# numbered as in the paper.
 #
 # $$\Pr(E_1 \mid P_1) = \frac{\Pr(P_1 \mid E_1)\Pr(E_1)}{\Pr(P_1 \mid E_1)\Pr(E_1) + \Pr(P_1 \mid E_2)\Pr(E_2)} \qquad (1)$$
 #
@@ -200,6 +203,7 @@ assert np.allclose(woelib.odds(npv), woelib.odds(e2) / test.lr_negative)  # (4)
 # $$\log_{10} \text{odds}(E_1 \mid P_2) = \log_{10} \text{odds}(E_1) + \log_{10} \text{LR}(-) \qquad (7)$$
 #
 # $$\log_{10} \text{odds}(E_2 \mid P_1) = \log_{10} \text{odds}(E_2) - \log_{10} \text{LR}(+) \qquad (8)$$
+
 
 # %%
 def log_odds(p):
@@ -292,7 +296,7 @@ explore(
     at_prior,
     np.arange(2, 100, 2) / 100,
     prior,
-    f"The weight of a warning, as a bar that keeps its length at any prior. It starts at {significant(prior)}. {rates}",
+    f"The weight of a warning, as a bar that keeps its length at any prior. The prior is at first {significant(prior)}. {rates}",
     "Panel (a) again, with a vertical bar that joins the two curves at the chosen prior.",
 )
 

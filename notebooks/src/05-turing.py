@@ -63,10 +63,16 @@ print(weights.round(2), "bits")
 # %%
 lambda_cases, lambda_controls = in_cases @ weights, -in_controls @ weights
 print(f"Λ₁ = {lambda_cases:.2f} bits and Λ₀ = {lambda_controls:.2f} bits")
+print(f"Over all 200 people: {(lambda_cases + lambda_controls) / 2:.2f} bits")
 
 # %% [markdown]
-# The **expected weight of evidence**, Λ (lambda), is their average over the people tested: the evidence
-# that the test gives, on average, *for the truth*. McKeigue calls it the expected information for
+# The **expected weight of evidence**, Λ (lambda), is the evidence that the test gives, on average,
+# *for the truth*. If a share $s$ of those tested are cases,
+#
+# $$\Lambda = s \, \Lambda_1 + (1 - s) \, \Lambda_0$$
+#
+# So Λ depends on the mix of people whenever Λ₁ and Λ₀ differ; they themselves do not.
+# McKeigue calls it the expected information for
 # discrimination. Λ₁ and Λ₀ are what statisticians call Kullback–Leibler divergences. They are never
 # negative, and are zero only for a useless test.
 #
@@ -90,8 +96,9 @@ assert np.isclose((pair_in_cases * pair_weights).sum(), 2 * lambda_cases)
 # $$p_1(W) = e^W \, p_0(W)$$
 #
 # This is the identity of Good and Toulmin. It holds for any test whose weights are right. To see it,
-# take a skewed marker: a level that is exponential, with mean 1 in controls and a higher mean in
-# cases. The function below adds up the weights of any number of such markers, for each simulated person.
+# take a skewed marker: a blood concentration that is usually low and sometimes very high. Its
+# distribution is exponential, with mean 1 in controls and a higher mean in cases. The function below adds up the weights of any number of such markers, for each simulated person.
+
 
 # %%
 def simulate(mean_in_cases, markers=1, people=400_000):
@@ -129,8 +136,18 @@ show_figure(
 )
 
 # %% [markdown]
-# They do. It follows that the two distributions always cross at $W = 0$, and that knowing one, you know
-# the other. For readers who like characteristic functions, the identity reads $\varphi_0(t) = \varphi_1(t + i)$.
+# They do. It follows that every weight above zero is commoner in cases, and every one below it in
+# controls. Know one distribution, and you know the other.
+#
+# Mathematicians may prefer the identity in terms of the characteristic function $\varphi(t)$, the mean of
+# $e^{itW}$ in a class. It reads $\varphi_0(t) = \varphi_1(t + i)$, as the scan confirms.
+
+# %%
+nats, t = weights * np.log(2), 0.7
+assert np.isclose(in_controls @ np.exp(1j * t * nats), in_cases @ np.exp(1j * (t + 1j) * nats))
+
+# %% [markdown]
+#
 #
 # ## Turing's two results
 #
@@ -144,8 +161,8 @@ print(f"The skewed marker, simulated: {np.exp(skewed[1]).mean():.2f}")
 
 # %% [markdown]
 # This is stranger than it looks. A good test gives most controls a Bayes factor far below 1. To
-# bring the mean back to 1, a few controls must get a very large one. So a good test is seldom wrong,
-# but can be wildly wrong. There is a limit, though: at most one control in $k$ can have a Bayes factor of
+# bring the mean back to 1, a few controls typically get a very large one. So even a good test can be
+# wildly wrong. But strong evidence for a falsehood is rare: at most one control in $k$ can have a Bayes factor of
 # $k$ or more.
 #
 # **If $W$ is Gaussian, one number describes it.** Put a Gaussian with mean Λ for the cases into the
@@ -153,7 +170,9 @@ print(f"The skewed marker, simulated: {np.exp(skewed[1]).mean():.2f}")
 # Gaussian too, with mean −Λ and the same variance.
 #
 # And $W$ *is* nearly Gaussian when it is the sum of many small, independent weights. Let us spread a
-# fixed Λ₁ over more and more of our skewed markers. Turing says that the four columns should come to agree.
+# fixed Λ₁ over more and more of our skewed markers. Turing says that four numbers should come to agree:
+# the mean in cases, minus the mean in controls, and half the variance in each.
+
 
 # %%
 def spread_over(markers):
@@ -180,8 +199,8 @@ many = simulated[10_000]
 say(f"""
     The more markers, the closer they come. With 10,000, the evidence points the wrong way for
     {percent((many[1] > 0).mean(), 2)} of simulated controls; Turing's model says
-    {percent(model.share_above(0, case=False), 2)}. The figure draws that model. As Λ grows the two
-    curves move apart, but they also spread.
+    {percent(model.share_above(0, case=False), 2)}. The figure draws that model. A larger Λ moves the
+    two curves apart, but also spreads them; on screen, the slider shows this.
 """)
 
 # %%
@@ -216,7 +235,7 @@ explore(
     at_lambda,
     [0.75, 1, 1.25, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6],
     expected_bits,
-    f"The weight of evidence in Turing's Gaussian model, starting from Λ = {significant(expected_bits)} bits.",
+    f"The weight of evidence in Turing's Gaussian model, at first with Λ = {significant(expected_bits)} bits.",
     "Two bell curves, for cases and controls, that mirror each other and cross at zero.",
 )
 
@@ -253,7 +272,7 @@ show_figure(
 )
 
 # %% [markdown]
-# The slope falls steadily from left to right, so a curve built from weights is always concave. A
+# The slope falls steadily from left to right, so a curve built from correct weights is always concave. A
 # *crude* curve, drawn straight from a sample's predictions, need not be.
 #
 # ## What C hides
@@ -302,12 +321,13 @@ say(f"""
 # %% [markdown]
 # ## What to remember
 #
-# - Λ is the evidence that a test gives for the truth, on average. It adds over independent tests.
+# - Λ is the evidence that a test gives for the truth, on average. It adds over tests that are
+#   independent given the outcome.
 # - The distributions of $W$ in cases and controls are tied together, and cross at zero.
 # - The slope of the ROC curve is the Bayes factor. C flattens as tests improve, and Λ does not.
 #
-# **Where it stops.** The formula for C, and the equality of Λ₁ and Λ₀, need $W$ to be Gaussian. A
-# predictor with one dominant marker is not, so the next chapter estimates the distribution from data.
+# **Where it stops.** The formula for C, and the equality of Λ₁ and Λ₀, hold when $W$ is Gaussian. They
+# can fail for a predictor with one dominant marker, so the next chapter estimates the distribution from data.
 #
 # ## Exercises
 
@@ -329,13 +349,13 @@ exercise(
 )
 exercise(
     3,
-    """A maker claims that its test gives a Bayes factor of at least 50 to 90% of cases, and to only
-    5% of controls. Can that be so?""",
+    """A maker claims that its test gives 90% of cases, and only 5% of controls, a Bayes factor of 50
+    or more. Can that be so?""",
     f"""No. At most one control in 50 can reach a true Bayes factor of 50. Indeed, if 90% of cases
     reach it, at most {percent(0.9 / 50)} of controls can. The claimed factors are overstated.""",
 )
 
 # %% [markdown]
 # **Sources.** [McKeigue (2019)](bibliography.md#mckeigue-2019), through his wevid tutorial, which
-# credits the identity to Good and Toulmin (1968). [Good (1979)](bibliography.md#good-1979) recalls
+# credits the identity to [Good and Toulmin (1968)](bibliography.md#good-1968). [Good (1979)](bibliography.md#good-1979) recalls
 # Turing's work. Three formulas in the tutorial have slips, listed in the [audit](13-audit.ipynb#Slips-in-formulas).

@@ -17,11 +17,11 @@
 # %% [markdown]
 # # The Cleveland results, step by step
 #
-# A model predicts coronary disease from a patient's history and tests. A cardiologist asks: how much
-# evidence does it give, and how many patients could it safely rule out?
+# A model predicts a disease from a patient's history and tests. A doctor asks: how much evidence does
+# it give, and how many patients could it rule in, or rule out?
 #
-# [McKeigue's](bibliography.md#mckeigue-2019) R package wevid answers this for patients of the Cleveland
-# Clinic. This chapter reproduces its results, and shows each step of its estimator. You will learn
+# [McKeigue's](bibliography.md#mckeigue-2019) R package wevid answers this for coronary disease at the
+# Cleveland Clinic, and supplies two other data sets. This chapter reruns its analysis, a step at a time. You will learn
 # to turn predicted risks into weights, and to read off who falls on each side of a threshold.
 
 # %% tags=["parameters"]
@@ -46,7 +46,9 @@ dataset = str(dataset).strip().lower()
 # ## From risks to weights
 #
 # wevid supplies three numbers for each person: the outcome, a predicted risk, and the prior that the
-# model started from. The model is a logistic regression with a hierarchical shrinkage prior. The
+# model started from. The model is a *logistic regression*, which adds up a term for each variable
+# to get the log odds. Its terms were shrunk towards zero, by a Bayesian method, to keep out noise.
+# The
 # predictions are **held out**: the people were split into 40 groups, and each group was predicted by a
 # model fitted to the other 39. A model flatters itself on the rows that it was fitted to.
 
@@ -75,7 +77,7 @@ crude_lambda = (raw_weight[outcome == 1].mean() - raw_weight[outcome == 0].mean(
 print(f"Crude Λ = {crude_lambda:.2f} bits")
 
 # %% [markdown]
-# This **crude Λ** takes the model at its word. Double every weight and it doubles, though the model
+# This **crude Λ** counts the two classes equally, and takes the model at its word. Double every weight and it doubles, though the model
 # has learnt nothing. The **model-based Λ** first makes the weights agree with the outcomes. One call
 # gives both.
 
@@ -96,7 +98,8 @@ if dataset == "cleveland":
 show_table("cleveland-summary", rows, caption, decimals.get)
 
 # %% [markdown]
-# The **test log-likelihood** is the sum of the log probabilities that the model gave to what really
+# **Crude C** ranks the predictions as they are; **model-based C** comes from the same fitted
+# distributions as model-based Λ. The **test log-likelihood** is the sum of the log probabilities that the model gave to what really
 # happened. It is always negative, and nearer zero is better. Now for the four steps behind the
 # model-based figures.
 #
@@ -166,7 +169,8 @@ say(f"""
 # ## Step 3: smooth each class
 #
 # Put a small bell curve on each person's weight, and add them up. That is a **kernel density
-# estimate**. The bell's width, the *bandwidth*, comes from the rule of
+# estimate**: a smooth histogram whose area is 1. wevid calls it the *crude* density, though its weights
+# have been recalibrated. The bell's width, the *bandwidth*, comes from the rule of
 # [Sheather and Jones (1991)](bibliography.md#sheather-1991), applied to each component of each class.
 
 # %%
@@ -230,10 +234,23 @@ show_figure(
 say(
     f"""
     At or below a Bayes factor of {significant(bayes_factor)} lie **{percent(threshold.controls_below, 2)} of
-    controls** and **{percent(threshold.cases_below, 2)} of cases**. Send only the rest for further tests, and
-    those are the controls that you spare and the cases that you miss. Λ is {fixed(result.lambda_bits.value, 1)} bits.
+    controls** and **{percent(threshold.cases_below, 2)} of cases**. Send only the rest
+    for further tests, and those are the controls that you spare and the cases that you miss. A high threshold
+    picks out likely cases; to rule the disease out takes a low one. Λ is {fixed(result.lambda_bits.value, 1)} bits.
     """,
     dataset == "cleveland" and bayes_factor == 4 and "The poster prints 96%, 41% and 2.3 bits.",
+)
+
+# %% [markdown]
+# The model-based ROC curve is concave by construction. Compare it with the crude curve, which simply
+# counts the predictions above each threshold.
+
+# %%
+show_figure(
+    "cleveland-roc",
+    plots.roc(result, crude=True),
+    f"The crude and the model-based ROC curve. The dents in the crude curve are chance. {whose}",
+    "A jagged ROC curve that winds round a smooth, concave one.",
 )
 
 # %% [markdown]
@@ -272,7 +289,8 @@ show_table(
 say(f"""
     At a prior of 1%, the model picks out {percent(rows[0][4], 2)} of people, and they include
     {percent(rows[0][2], 2)} of the cases. At the study's own prior it takes strong evidence to get *below*
-    5%, and only {percent(1 - rows[-1][4], 2)} of people do. One model with one C does two quite different jobs.
+    5%, and only {percent(1 - rows[-1][4], 2)} of people do: those are the ones that it rules out.
+    One model with one C does two quite different jobs.
 """)
 
 # %% [markdown]
@@ -282,7 +300,7 @@ say(f"""
 # default estimator is our own, not a published one. It recalibrates with the penalty of
 # [Firth (1993)](bibliography.md#firth-1993), and does not smooth. Instead it shares each person between
 # the two classes according to their recalibrated risk, which satisfies the identity exactly. The
-# manual's page on the estimators tests it by simulation.
+# file `docs/estimators.md`, which comes with the code, tests it by simulation.
 
 # %%
 default = woelib.evaluate(outcome, risk, prior)

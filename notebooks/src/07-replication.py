@@ -38,7 +38,7 @@ import woelib
 from woelib import checks, datasets, plots
 from woelib.notebook import begin, exercise, say, show_figure, show_table
 from woelib.papers import claims, mckeigue
-from woelib.text import fixed, significant
+from woelib.text import fixed, series, significant
 
 begin()
 folds = checks.whole("folds", folds, 2, 137)
@@ -59,12 +59,13 @@ print(f"{len(heart)} patients, {disease.sum()} with disease, {heart.shape[1]} va
 # %% [markdown]
 # ## A model, cross-validated
 #
-# A **logistic regression** adds up a term for each variable to get the log odds, just as we have been
+# Our model is a logistic regression too: it adds up a term for each variable, just as we have been
 # adding weights. A *ridge* penalty pulls the terms towards zero, so that the model does not chase
 # noise. We keep scikit-learn's default penalty, and tune nothing.
 #
 # In **cross-validation** the patients are dealt into groups, called folds. Each fold is predicted by a
 # model that never saw it. Even the scaling of the variables is learnt without it.
+
 
 # %%
 def held_out(variables, seed):
@@ -102,12 +103,11 @@ show_table(
 
 # %%
 target = float(published["Model-based Λ, bits"])
-inside = result.lambda_bits.low <= target <= result.lambda_bits.high
 say(f"""
     By the default estimator, our model has Λ = **{result.lambda_bits:.2f} bits** and C =
-    {result.crude_c:.3f}, with 95% intervals in brackets. The published {target} bits lies
-    {"inside" if inside else "outside"} that interval. We should not expect an exact match, since both
-    the model and the folds differ. Compare the shapes below with [wevid's](06-cleveland.ipynb#The-three-panels).
+    {result.crude_c:.3f}, with 95% intervals in brackets. Like for like, in the table, our Λ differs from the
+    published one by {fixed(like_wevid.lambda_bits.value - target, sign=True)} bits. Both the model and the folds differ, so we should
+    not expect a match; the interval shows how loosely {len(heart)} patients fix Λ for either. Compare the shapes below with [wevid's](06-cleveland.ipynb#The-three-panels).
 """)
 
 # %%
@@ -154,7 +154,8 @@ extended = {
 gains = {name: woelib.compare(baseline, model) for name, model in extended.items()}
 
 # %% [markdown]
-# The comparison is *paired*. A patient who is hard for one model is usually hard for the other, so
+# Write ΔΛ and ΔC for the gains over the baseline. The comparison is *paired*.
+# A patient who is hard for one model is usually hard for the other, so
 # a difference is known more precisely than the two separate intervals suggest. Look for intervals
 # that stay clear of zero.
 
@@ -187,11 +188,18 @@ show_table(
 
 # %%
 both = gains["Both"]
+unsure = [name.lower() for name, gain in gains.items() if gain.lambda_bits.low <= 0]
+doubt = (
+    f"For {series(unsure)}, the interval includes zero: this sample cannot show a gain."
+    if unsure
+    else ""
+)
 say(f"""
     Together the scans add {both.lambda_bits:.2f} bits to a baseline of
-    {baseline.lambda_bits.value:.2f}. That multiplies the typical Bayes factor for the truth by
+    {baseline.lambda_bits.value:.2f}. Each bit doubles the odds, so a typical patient's odds on the truth
+    improve by a factor of
     {significant(2**both.lambda_bits.value, 2)}. On the scale of C, the same gain reads as
-    {both.crude_c.value:.3f}.
+    {both.crude_c.value:.3f}. {doubt}
 """)
 
 # %% [markdown]
@@ -222,8 +230,8 @@ exercise(
     2,
     "Evaluate the number of vessels by itself, as a `score`. Why need its Λ not equal what it adds?",
     f"""Alone it gives {alone.lambda_bits:.2f} bits. It adds {gains["Fluoroscopy"].lambda_bits.value:.2f} to
-    the clinical model. The two agree only if the marker is independent of the other variables given the
-    outcome. Whatever it shares with them has been counted already.""",
+    the clinical model. The two are sure to agree only if the marker is independent of the other variables given the
+    outcome. Usually, what it shares with them has been counted already.""",
 )
 half = (result.lambda_bits.high - result.lambda_bits.low) / 2
 exercise(

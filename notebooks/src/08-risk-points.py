@@ -67,11 +67,12 @@ print(f"{plants['case'].sum()} of {len(plants)} plants have {disease}")
 #
 # Start with the month, counted as a number. A [logistic regression](07-replication.ipynb#A-model-cross-validated)
 # makes the log odds a straight line in it, so the risk follows part of an S-shaped curve. Check
-# the curve against the points, which are simple counts.
+# the curve against the dots, which are simple counts.
 
 # %%
 dated = plants.dropna(subset="date")
 month = dated["date"].cat.codes.to_numpy() + 4  # April is the fourth month.
+# scikit-learn's C is not the C-statistic: a large one all but switches off the ridge penalty.
 line = LogisticRegression(C=1000).fit(month[:, None], dated["case"])
 
 # %%
@@ -127,15 +128,17 @@ show_figure(
     "risk-points-weights",
     plots.intervals(named, "Weight (bits)"),
     f"""The weight of each level for the disease, one factor at a time, with Koopman's 95% interval. An
-    arrowhead marks a level with no cases, whose estimate is infinite. {whose}""",
+    arrowhead marks a level with no cases or no controls, whose estimate is infinite. {whose}""",
     "One horizontal interval for each level of each factor, either side of a line at zero.",
 )
 
 # %% [markdown]
 # ## Several factors: points
 #
-# Factors overlap: the weather depends on the month. One logistic regression on all of them gives each
-# level a coefficient that allows for the others. We fit it to half of the plants, and keep the rest
+# Factors can overlap, as weather does with the month. One logistic regression gives each level a
+# coefficient that allows for the other factors. We measure it from the factor's safest level, so it is a
+# *difference* between two weights, and never negative.
+# We fit it to half of the plants, and keep the rest
 # to test it. Then we double each coefficient, in bits, and round it, so that **two points double the odds**.
 
 # %%
@@ -158,7 +161,9 @@ show_table(
 )
 
 # %%
-totals = np.unique(np.linspace(0, card.score(train).max(), 9).round())
+possible = np.arange(card.table["points"].groupby("factor").max().sum() + 1)
+lowest = possible[np.argmax(card.risk(possible) >= 0.005)]
+totals = possible[lowest :: max(1, round((possible[-1] - lowest) / 10))]
 show_table(
     "risk-points-key",
     [["Total points", *map(significant, totals)], ["Risk", *card.risk(totals)]],
@@ -182,8 +187,8 @@ change = woelib.compare(exact, rounded).lambda_bits
 # %%
 say(f"""
     The coefficients give {exact.lambda_bits:.2f} bits, and the points {rounded.lambda_bits:.2f}. Rounding
-    changes Λ by {change:+.2f} bits, with 95% intervals in brackets. Any one level is out by at most a
-    quarter of a bit, and the errors partly cancel.
+    changes Λ by {change:+.2f} bits, with 95% intervals in brackets. No level is out by more than a
+    quarter of a bit. One split into halves is a noisy test, so another seed can move Λ a good deal.
 """)
 
 # %% [markdown]
@@ -252,6 +257,12 @@ show_table(
 # %%
 print(test)
 
+# %%
+say(f"""
+    The rule was set to miss at most one case in ten. On the held-out plants it misses {fn} of {tp + fn}, or
+    {percent(fn / (tp + fn), 2)}. A rule tends to do best on the rows that chose it.
+""")
+
 # %% [markdown]
 # ## Comparing two predictors
 #
@@ -266,7 +277,8 @@ rival = as_test(first.of(held_out)[factors[0]].to_numpy() > 0)
 # [Biggerstaff (2000)](bibliography.md#biggerstaff-2000) compares binary predictors on ROC axes. The line
 # from (0, 0) through a predictor's point has slope LR(+), and the line from there to (1, 1) has slope
 # LR(−). They cut the square into four regions. A rival in region I is better overall. In II it is
-# better only at ruling in, in III only at ruling out, and in IV it is worse at both.
+# better only at *ruling in*: its positive is stronger evidence. In III it is better only at *ruling
+# out*, with a stronger negative, and in IV it is worse at both.
 
 # %%
 rule = f"{factors[0].replace('_', ' ').capitalize()} alone"
@@ -287,7 +299,7 @@ verdict = {
 }[rival.lr_positive > test.lr_positive, rival.lr_negative < test.lr_negative]
 say(f"""
     The rival has LR(+) = {significant(rival.lr_positive)} and LR(−) = {significant(rival.lr_negative)}, so it
-    lies {verdict}. With only {tp + fn} held-out cases, that verdict is far from certain.
+    lies {verdict}. That verdict rests on {tp + fn} held-out cases, and ignores the intervals.
     [Johnson (2004)](bibliography.md#johnson-2004) plots the logarithms of the two ratios instead. The
     regions then become four quadrants, and distances are weights.
 """)
@@ -315,7 +327,7 @@ for name, (x, y) in {
 show_figure(
     "risk-points-johnson",
     ax,
-    f"""The same comparison on axes of weight, cut off at 8 bits. Up and to the right is better. {whose}""",
+    f"""The same comparison on axes of weight{", cut off at 8 bits" if np.abs(places).max() > 7.99 else ""}. Up and to the right is better. {whose}""",
     "Two points on axes of log likelihood ratio, with lines through the first that make four quadrants.",
 )
 
@@ -339,19 +351,32 @@ show_table(
 shift = woelib.log_odds(card.prior) - woelib.log_odds(0.02)
 say(f"""
     After a positive the risk {series(moves(row[0], row[2]) for row in (rows[0], rows[2]))}. At a prior
-    of 2%, a plant needs {fixed(card.points_per_bit * shift, 0)} more points to reach the same risk as here.
+    of 2%, the total that gives the same risk as here moves by {fixed(card.points_per_bit * shift, 0, sign=True)} points.
 """)
 
 # %% [markdown]
+# ## Continuous factors
+#
+# The soybean factors come in levels already. A measurement has to be cut into bands first. Here is a
+# card for two measurements in the [Cleveland table](07-replication.ipynb#The-patients).
+
+# %%
+heart = datasets.heart()
+bands = {"age": [50, 60], "max_heart_rate": [140, 160]}
+print(woelib.risk_points(heart, "disease", list(bands), bins=bands).table["points"].to_string())
+
+# %% [markdown]
+# Bands treat everyone within them alike. Where a computer is at hand, skip the card, and use the
+# regression's log odds as the score, as the last chapter did.
+#
 # ## What to remember
 #
-# - Risk points are weights of evidence, adjusted for each other and rounded.
+# - Risk points are differences between weights, adjusted for the other factors and rounded.
 # - Choose the points and the threshold on some rows, and measure them on others.
 # - Likelihood ratios may travel between regions. Risks do not.
 #
 # **Where it stops.** The card cannot score a level that it has never seen, and the library refuses to
-# guess. For a continuous factor, pass cut points as `bins`, or use the regression's log odds itself as
-# the score. Another region will have another mix of diseases among its controls, so check the card there first.
+# guess. Another region will have another mix of diseases among its controls, so check the card there first.
 #
 # ## Exercises
 

@@ -102,8 +102,8 @@ show_figure(
 needed = woelib.weight_threshold(action_threshold, autumn_risk, "hartleys")
 say(f"""
     Before sowing, the risk {moves(prior, autumn_risk)}. That is {fixed(abs(needed))} hartleys
-    {"short of" if needed >= 0 else "beyond"} the threshold of {percent(action_threshold)}, and there is still
-    time to choose another variety or field. In spring it {moves(autumn_risk, spring_risk)}, so the advice is
+    {"short of" if needed >= 0 else "beyond"} the threshold of {percent(action_threshold)}, and a
+    grower who dislikes it can still choose another variety or field. In spring it {moves(autumn_risk, spring_risk)}, so the advice is
     **{"to treat" if spring_risk > action_threshold else "not to treat"}**.
 """)
 
@@ -125,11 +125,22 @@ variables = list(heart.columns.drop("disease"))
 bands = {"age": [50, 60], "resting_bp": [120, 140], "cholesterol": [220, 270]}
 bands |= {"max_heart_rate": [140, 160], "st_depression": [0, 1.5]}
 
-
 # %% [markdown]
 # The remedy is to let a logistic regression decide how much of each weight to keep. The results are
-# **adjusted weights** ([Hughes, Burnett and Havis 2013](bibliography.md#hughes-2013)). The share to keep should lie
-# between none and all, so we use a fairly strong ridge penalty. We test both methods on held-out patients.
+# **adjusted weights** ([Hughes, Burnett and Havis 2013](bibliography.md#hughes-2013)). A fairly strong ridge
+# penalty, which scikit-learn writes `C=0.1`, steadies the 13 estimates. Here is the share of its weight
+# that each variable keeps.
+
+# %%
+all_weights = woelib.factor_weights(heart, "disease", variables, bins=bands).of(heart)
+fitted = LogisticRegression(C=0.1).fit(all_weights, heart["disease"])
+kept = pd.Series(woelib.convert(fitted.coef_[0], "nats", "bits"), variables)
+print(kept.sort_values().round(2).to_string())
+
+
+# %% [markdown]
+# Now test both methods on held-out patients.
+
 
 # %%
 def held_out_risks(table, outcome, factors, bins=None):
@@ -181,7 +192,7 @@ rows = [
         r.calibration_slope,
         -r.log_likelihood / (r.cases + r.controls),
         r.crude_lambda_bits,
-        r.lambda_bits.value,
+        r.lambda_bits,
     ]
     for data, results in {"Heart": hearts, "Soybean": soybeans}.items()
     for name, r in results.items()
@@ -189,7 +200,7 @@ rows = [
 show_table(
     "accumulation-dependence",
     [["Data", "Weights", *header], *rows],
-    "Naive and adjusted weights on held-out rows. The ideal calibration slope is 1.",
+    "Naive and adjusted weights on held-out rows. The ideal calibration slope is 1; brackets hold 95% intervals.",
     dict.fromkeys(header, 2) | {"Log-loss, nats": 3},
 )
 
@@ -204,9 +215,10 @@ say(f"""
     So when risks will be used as they stand, check the slope and the log-loss as well.
 
     On the soybean factors the naive slope is {fixed(soybeans["Naive"].calibration_slope)}, and adjusting changes the
-    log-loss by only {fixed(rows[3][3] - rows[2][3], 3, sign=True)}. These few factors overlap little. That is the
-    point made by [Hand and Yu (2001)](bibliography.md#hand-2001): independence is seldom true, but assuming it
-    often does little harm.
+    log-loss by only {fixed(rows[3][3] - rows[2][3], 3, sign=True)}. Here the naive sum does no harm, and even
+    on the heart table it ranks patients about as well. That is the point made by [Hand and Yu (2001)](bibliography.md#hand-2001): independence is seldom true, but assuming it
+    often does little harm. (The soybean Λ is higher than the last chapter's mainly because these models learn
+    from nine tenths of the plants, not half, and are tested on all of them.)
 """)
 
 # %% [markdown]
@@ -246,7 +258,7 @@ show_figure(
 say(f"""
     At a correlation of {significant(correlation)}, the second positive weighs
     {fixed(woelib.weight(again_if_ill / again_if_well))} bits, where the first weighed {fixed(blood.weight())}. The risk is
-    {percent(after_two, 2)}. The curve is steepest at the left, so even a little dependence costs a lot.
+    {percent(after_two, 2)}. The curve is steepest at the left: the first little dependence costs the most.
 """)
 
 # %% [markdown]

@@ -22,7 +22,7 @@
 #
 # You will turn costs into a threshold, first for the amount of disease and then for the risk. Then you
 # will find when a test can change the decision at all. [Hughes (2017)](bibliography.md#hughes-2017)
-# describes the economic thresholds without numbers. Every number here is our own invention.
+# describes the economic thresholds without numbers. The costs and the crops here are our own invention.
 
 # %% tags=["parameters"]
 cost = 60  # of treating, per hectare
@@ -119,6 +119,7 @@ show_figure(
 # tolerate before treating. The count is binomial, so the plan will sometimes be wrong. Its **operating
 # characteristic** is the chance of "do not treat", at each true incidence.
 
+
 # %%
 def plan_for(size):
     return woelib.SamplingPlan(plants=size, tolerated=int(size * action_level))
@@ -186,8 +187,9 @@ say(f"""
 # $$\text{risk threshold } t = \frac{\text{cost}}{\text{loss}}$$
 #
 # A doctor's costs are harms, not money, but the rule is the same. To operate above a risk of 10% is to say
-# that the operation's harm is a tenth of the harm that it prevents in a case. The evidence must carry the
-# prior to that threshold, so there is a **weight threshold** too: the log odds of $t$ less those of the prior.
+# that the operation's harm is a tenth of the harm that it prevents in a case. On the scale of log odds, the distance from
+# the prior to $t$ is the **weight threshold**: treat if the evidence weighs more than that. It is negative
+# when the prior is already above $t$.
 
 # %%
 risk = woelib.risk_threshold(cost, loss)
@@ -226,7 +228,7 @@ show_figure(
 # %%
 say(f"""
     A cost of {significant(cost)} against a loss of {significant(loss)} sets the threshold at a risk of
-    **{percent(risk)}**. From a prior of {percent(prior)} that takes **{fixed(needed)} bits**, a Bayes factor of
+    **{percent(risk)}**. At a prior of {percent(prior)}, treat if the evidence is above **{fixed(needed)} bits**, a Bayes factor of
     {significant(woelib.likelihood_ratio(needed))}. The forecast then treats {percent(sensitivity, 2)} of the
     epidemics, and {percent(1 - specificity, 2)} of the other crops.
 """)
@@ -311,7 +313,8 @@ say(f"""
 # %% [markdown]
 # ## What to remember
 #
-# - Costs set the risk threshold. The prior turns it into a weight threshold, which is a slope on the ROC curve.
+# - Costs set the risk threshold. The prior turns it into a weight threshold, whose Bayes factor is
+#   a slope on the ROC curve.
 # - An operating characteristic belongs to a plan. Its sensitivity belongs to the plan and the region together.
 # - A test has value only if some result would change what you do.
 #

@@ -20,8 +20,9 @@
 # Two screening programmes use the same test, and report different C-statistics. Two papers add the same
 # marker to a model; one finds a large gain in C, and the other a small one. Who is right?
 #
-# [McKeigue (2019)](bibliography.md#mckeigue-2019) argues that C depends on the design of a study in ways
-# that Λ does not. This chapter tests both of his claims on **simulated data**, where we know the truth.
+# [McKeigue (2019)](bibliography.md#mckeigue-2019) makes two claims: that C ignores the length of a screening
+# interval, and that a gain in C depends on whether a study was matched. He says that Λ copes with both.
+# This chapter tests that on **simulated data**, where we know the truth.
 # You will learn to give each row its own prior, and to compare studies that were designed differently.
 
 # %% tags=["parameters"]
@@ -55,6 +56,7 @@ marker = woelib.GaussianModel(expected_bits)
 # higher the prior. At a constant rate,
 #
 # $$\text{prior} = 1 - e^{-\text{rate} \times \text{years}}$$
+
 
 # %%
 def prior_after(years):
@@ -135,7 +137,8 @@ say(f"""
     Crude C goes from {fixed(cs["Crude"][0], 3)} to {fixed(cs["Crude"][-1], 3)}, because it gives the test credit
     for the calendar. Λ with one prior makes the same mistake. With a prior per row, the calendar is taken out
     before the evidence is weighed, and Λ stays between {fixed(min(lambdas["Prior per row"]))} and
-    {fixed(max(lambdas["Prior per row"]))} bits.
+    {fixed(max(lambdas["Prior per row"]))} bits. The cure is the prior, not the choice of
+    measure: the model-based C, which comes from the same weights, is level too.
 """)
 
 # %% [markdown]
@@ -185,7 +188,7 @@ say(f"""
     The marker adds {fixed(gains["Cohort"].crude_c.value, 3)} to C in the cohort, and
     {fixed(gains["Matched"].crude_c.value, 3)} in the matched study. Both are correct, and neither describes the
     marker. In bits, the two studies find {fixed(gains["Cohort"].lambda_bits.value)} and
-    {fixed(gains["Matched"].lambda_bits.value)}. These are the two steps on
+    {fixed(gains["Matched"].lambda_bits.value)}. The two studies stand at different places on
     [the curve of C against Λ](05-turing.ipynb#What-C-hides).
 """)
 
@@ -193,12 +196,13 @@ say(f"""
 # ## What to remember
 #
 # - The C of a predicted risk includes whatever the prior already knew.
-# - Put the design into the prior, row by row, and Λ measures the test alone.
-# - ΔΛ can be compared across study designs. ΔC cannot.
+# - Put the design into the prior, row by row, and the weights measure the test alone.
+# - An independent marker adds the same evidence in any design. It does not add the same C.
 #
 # **Where it stops.** We assumed that the test works equally well after any interval. If late disease is
-# easier to detect, Λ really does differ between programmes. And a marker that overlaps with the covariates adds
-# less than its own Λ.
+# easier to detect, Λ really does differ between programmes. A marker that overlaps with the covariates usually adds
+# less than its own Λ, though it can add more. And our weights are Gaussian, so Λ₁ = Λ₀. When those differ,
+# compare them separately: Λ mixes them by the share of cases, which the design sets.
 #
 # ## Exercises
 

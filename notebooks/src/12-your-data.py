@@ -82,8 +82,15 @@ print(f"Λ = {example.lambda_bits:.2f} bits")
 table = pd.DataFrame({"disease": y, "ST depression": heart["st_depression"], "Model": predicted})
 
 # %% tags=["hide-input"]
-if not (file or outcome or probability or score):
-    outcome, probability, score, baseline = "disease", ["Model"], ["ST depression"], "ST depression"
+if not file and (outcome or probability or score):
+    raise woelib.InputError("Columns are named, but no file. Add: -p file FILE")
+if not file:
+    outcome, probability, score, baseline = (
+        "disease",
+        ["Model"],
+        ["ST depression"],
+        baseline or "ST depression",
+    )
 models = woelib.evaluate_columns(
     file or table,
     outcome or None,
@@ -119,12 +126,15 @@ show_table(
 if models.comparisons:
     rows = summary.comparison_rows(models.comparisons, models.baseline)
     show_table(
-        "your-data-comparison", rows, "Each predictor less the first, with paired 95% intervals."
+        "your-data-comparison",
+        rows,
+        f"Each predictor less {models.baseline}, with paired 95% intervals.",
     )
 
 # %% [markdown]
 # **Λ** is the expected weight of evidence for a row's true status. Each bit doubles the odds on the truth,
-# so the typical Bayes factor is 2 to the power Λ. It describes the predictor *after recalibration*. **C** is
+# so the typical Bayes factor is 2 to the power Λ. It describes the predictor *after recalibration*,
+# which uses its ranks if its own scale fits badly. **C** is
 # the chance that a case outranks a control.
 #
 # The crude Λ, the calibration line, the log-likelihood and **Cllr** judge probabilities *as given*, so a
@@ -133,15 +143,15 @@ if models.comparisons:
 #
 # ## Who falls where
 #
-# The less the two densities overlap, the better the predictor. Rows to the right of the vertical line count
-# as positive.
+# The less the two distributions overlap, the better the predictor. Rows to the right of the vertical line
+# count as positive. The threshold's risk is a recalibrated one, so the predictor's own value there may differ.
 
 # %%
 for name, result in models.results.items():
     show_figure(
         "your-data-panels" + suffixes[name],
         plots.three_panels(result),
-        f"""{name}: (a) the weight of evidence in cases and controls, where dotted curves are crude; (b) its
+        f"""{name}: (a) the weight of evidence in cases and controls{"" if curves.densities(result).stems else ", with the crude densities dotted"}; (b) its
         cumulative distributions; (c) the model-based ROC curve. A Bayes factor of
         {significant(result.thresholds[0].bayes_factor)} is marked.""",
         "Three panels: the distributions in cases and controls, their cumulative curves, and the ROC curve.",
@@ -212,7 +222,8 @@ exercise(
     2,
     "The example's model is to be used where the prevalence is 5%. What risk does a Bayes factor of 4 mean there? Does Λ change?",
     f"""It means a risk of {percent(rare.risk)}, where in the sample it meant {percent(example.thresholds[0].risk)}.
-    Λ does not change: the prevalence moves risks and predictive values, not weights.""",
+    The reported Λ does not change: the prevalence moves risks and predictive values, not weights. To average
+    over the new population instead, mix Λ in cases and Λ in controls by 5% and 95%.""",
 )
 timid = woelib.evaluate(y, woelib.probability(woelib.odds(predicted) ** 0.5))
 exercise(

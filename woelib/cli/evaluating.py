@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from woelib.cli.common import PATH, as_json, echo_json, tell
+from woelib.cli.common import PATH, Command, as_json, echo_json, tell
 from woelib.errors import InputError
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("file", type=PATH)
 @click.option("--outcome", metavar="COL", help="The column of true outcomes.")
 @click.option("--probability", metavar="COL", multiple=True, help="A column of predicted risks.")
@@ -55,7 +55,7 @@ def evaluate(file: Path, as_json: bool, report: Path | None, **options: Any) -> 
         tell(f"The report is {report}")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--tp", metavar="N", help="Cases that tested positive.")
 @click.option("--fp", metavar="N", help="Controls that tested positive.")
 @click.option("--fn", metavar="N", help="Cases that tested negative.")

@@ -6,7 +6,7 @@ from textwrap import fill
 
 import click
 
-from woelib.cli.common import PATH, as_json, echo_json, tell
+from woelib.cli.common import PATH, Command, as_json, echo_json, tell
 from woelib.errors import CheckFailed, InputError
 from woelib.job import STYLES, Job
 from woelib.text import significant, text_table
@@ -19,10 +19,16 @@ _style = click.option("--style", type=click.Choice(STYLES), help="[default: colo
 _width = click.option("--width", help="Of a figure, in mm, cm or in.  [default: 174mm]")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("chapters", nargs=-1, metavar="[CHAPTER]...")
 @_parameter
-@click.option("-f", "file", type=PATH, metavar="FILE", help="A YAML file of parameters.")
+@click.option(
+    "-f",
+    "file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="A YAML file of parameters.",
+)
 @click.option("--out", type=PATH, metavar="DIR", help="[default: reports]")
 @click.option("--from", "source", type=PATH, metavar="DIR", help="Your copy of the notebooks.")
 @click.option("--strict", is_flag=True, help="Fail if the wevid data cannot be had.")
@@ -56,7 +62,7 @@ def build(
     click.echo(f"The book is {out / 'book' / 'index.html'}")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("name", required=False)
 @click.option(
     "-o", "path", type=PATH, metavar="FILE", help="PDF, SVG, EPS, PNG or TIFF.  [default: NAME.pdf]"
@@ -93,7 +99,7 @@ def figure(
             click.echo("\n".join([key, *lines]))
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("folder", type=PATH, metavar="DIR")
 def notebooks(folder: Path) -> None:
     """Copy the notebooks into DIR, overwriting nothing."""
@@ -105,7 +111,7 @@ def notebooks(folder: Path) -> None:
     )
 
 
-@click.command()
+@click.command(cls=Command)
 @as_json
 def claims(as_json: bool) -> None:
     """Recompute every number that the three sources print."""

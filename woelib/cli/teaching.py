@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from woelib.cli.common import PATH, tell
+from woelib.cli.common import PATH, Command, tell
 
 
 @click.group()
@@ -12,7 +12,7 @@ def course() -> None:
     """Make assignments with each student's own numbers, and mark them."""
 
 
-@course.command()
+@course.command(cls=Command)
 @click.argument("roster", type=PATH)
 @click.option("--seed", required=True, help="A phrase that fixes the numbers. Keep it secret.")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="One folder per assignment.")
@@ -33,7 +33,7 @@ def make(
     )
 
 
-@course.command()
+@course.command(cls=Command)
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.argument("submissions", type=PATH)
 @click.option("--book", metavar="URL", help="Link feedback to your online copy of the book.")

@@ -1,9 +1,7 @@
 """The notebook that a student fills in, and what is read back from it."""
 
-import ast
 import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from inspect import getsource
@@ -61,17 +59,18 @@ class Submission:
     # By question number. None if the file is not a readable notebook.
     answers: dict[int, float] | None
     was_run: bool = False
-    # Questions whose cell holds a number that was never recorded.
+    # Questions whose cell shows an answer that was never recorded.
     unsaved: tuple[int, ...] = ()
 
 
-def _typed(source: str) -> tuple[int, float] | None:
-    """The question and the plain number in an untouched answer cell. Nothing is executed."""
-    if match := re.fullmatch(r"answer = ([^\n]{1,60})\nrecord\((\d{1,4}), answer\)\s*", source):
-        with suppress(ValueError, SyntaxError, TypeError):
-            if (value := student.read_number(ast.literal_eval(match[1]))) is not None:
-                return int(match[2]), value
-    return None
+def _unsaved(source: str, answers: dict[int, float]) -> int | None:
+    """The question, if this cell shows an answer that is not the recorded one. Nothing is run."""
+    match = re.search(r"(?m)^answer = (?!None)(.{1,200})\nrecord\((\d{1,4}), answer\)", source)
+    if not match:
+        return None
+    number, value = int(match[2]), student.read_number(match[1].strip("\"' "))
+    differs = value is not None and float(f"{value:.10g}") != answers.get(number)
+    return number if differs or number not in answers else None
 
 
 def read(path: Path) -> Submission:
@@ -85,8 +84,7 @@ def read(path: Path) -> Submission:
         printed = "".join(text_of(o.get("text", "")) for c in cells for o in c.get("outputs", []))
         recorded = re.findall(r"Question (\d{1,4}): recorded (\S+)\. Save", printed)
         answers = {int(number): float(value) for number, value in recorded}
-        typed = dict(filter(None, (_typed(text_of(cell["source"])) for cell in cells)))
+        unsaved = tuple(filter(None, (_unsaved(text_of(c["source"]), answers) for c in cells)))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return Submission(path, code, None)
-    unsaved = tuple(n for n, x in typed.items() if float(f"{x:.10g}") != answers.get(n))
     return Submission(path, code, answers, "Question" in printed, unsaved)

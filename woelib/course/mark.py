@@ -1,5 +1,6 @@
 """`woelib course mark`: marks, feedback and a summary, from the answers saved in notebooks."""
 
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -39,8 +40,9 @@ def mark(
         if path.is_file()
         and not any(p.startswith(".") for p in path.relative_to(submissions).parts)
     ]
-    results, unclaimed = mark_all(key.papers, map(handout.read, paths))
-    strays = [submission.path.name for submission in unclaimed]
+    found = [replace(handout.read(path), path=path.relative_to(submissions)) for path in paths]
+    results, unclaimed = mark_all(key.papers, found)
+    strays = [str(submission.path) for submission in unclaimed]
 
     def link(fallacy: Fallacy) -> str:
         return f"{(book or 'reading').rstrip('/')}/{fallacy.chapter}.html#{slug(fallacy.section)}"

@@ -60,8 +60,10 @@ def compare(baseline: Evaluation, result: Evaluation) -> Comparison:
     if baseline.method != result.method:
         raise InputError("Both models must be evaluated by the same method to be compared.")
     is_case = result.rows.is_case
+    indexes = [x.rows.index for x in (baseline, result) if x.rows.index is not None]
     if not (
-        np.array_equal(baseline.rows.kept, result.rows.kept)
+        all(index.equals(indexes[0]) for index in indexes)
+        and np.array_equal(baseline.rows.kept, result.rows.kept)
         and np.array_equal(baseline.rows.is_case, is_case)
     ):
         raise InputError(
@@ -75,7 +77,9 @@ def compare(baseline: Evaluation, result: Evaluation) -> Comparison:
     c_variance = sum(placements[rows].var(ddof=1) / rows.sum() for rows in classes)
     gain = Estimate(result.lambda_bits.value - baseline.lambda_bits.value)
     if baseline.lambda_bits.low is not None and result.lambda_bits.low is not None:
-        gain = _symmetric(gain.value, sum(influences[rows].var() * rows.sum() for rows in classes))
+        variance = sum(influences[rows].var() * rows.sum() for rows in classes)
+        variance += (baseline.fit.added_variance + result.fit.added_variance) / BIT**2
+        gain = _symmetric(gain.value, variance)
     c_gain = result.crude_c.value - baseline.crude_c.value
     p_value = 2 * ndtr(-abs(c_gain) / sqrt(c_variance)) if c_variance else c_gain == 0
     return Comparison(gain, _symmetric(c_gain, c_variance), float(p_value))

@@ -16,6 +16,7 @@ from woelib.evaluation.sample import Sample
 from woelib.evaluation.tally import Tally
 from woelib.evaluation.thresholds import Threshold
 from woelib.intervals import Z95, Estimate
+from woelib.text import significant
 from woelib.units import BIT
 
 METHODS = ("firth", "wevid")
@@ -103,6 +104,13 @@ def evaluate(
     scale = None
     if sample.order is None and (fit.line is None or fit.line[1] > 0 or fit.form == "ranks"):
         scale = -predictions.values if lower_is_case else predictions.values
+    thresholds = tuple(Threshold.at(cut, fit, prevalence, scale) for cut in cuts)
+    notes += [
+        f"No row is above a Bayes factor of {significant(t.bayes_factor)}: the largest is "
+        f"{significant(exp(fit.observed.values[-1]))}. Choose a lower --bayes-factor or --risk."
+        for t in thresholds
+        if t.observed.sensitivity == 0 and t.observed.specificity == 1 and fit.expected[0].value
+    ]
     overall, in_cases, in_controls = (x.map(lambda nats: nats / BIT) for x in fit.expected)
     return Evaluation(
         method=method,
@@ -121,7 +129,7 @@ def evaluate(
         recalibrated_log_likelihood=fit.log_likelihood,
         calibration_intercept=fit.line[0] if fit.line else None,
         calibration_slope=fit.line[1] if fit.line else None,
-        thresholds=tuple(Threshold.at(cut, fit, prevalence, scale) for cut in cuts),
+        thresholds=thresholds,
         notes=tuple(notes),
         rows=rows,
         predictions=predictions,

@@ -19,6 +19,7 @@ from woelib.logistic import chances
 # The other form of the predictor must win by this much log-likelihood.
 FORM_MARGIN = 2
 FEWEST_FOR_INTERVAL = 10
+COLLAPSED = 1.2
 
 
 def rank_scores(sample: Sample) -> Floats:
@@ -98,7 +99,11 @@ def _fitted(sample: Sample, is_score: bool) -> Recalibration:
     use_ranks = separated or (gain >= -FORM_MARGIN if is_score else gain > FORM_MARGIN)
     line = ranks if use_ranks else linear
     distribution, influence = _solve(small, line)
-    errors = influence.standard_errors()
+    errors, modelled = influence.standard_errors(), influence.standard_errors(fitted=True)
+    # The sandwich collapses when almost no row contradicts the fit, as with an empty cell.
+    added = 0.0
+    if modelled[0] > COLLAPSED * errors[0]:
+        errors, added = modelled, modelled[0] ** 2 - errors[0] ** 2
     if small is not sample:
         line = sample.line(rank_scores(sample) if use_ranks else sample.x, firth=True, near=line)
         distribution, influence = _solve(sample, line)
@@ -115,7 +120,7 @@ def _fitted(sample: Sample, is_score: bool) -> Recalibration:
     if expected[0] < 1e-12:
         upper = Z95**2 * (n1 + n0) / (2 * n1 * n0)
         return _no_evidence(sample, (upper,) * 3, notes=(against,), **known)
-    known |= {"influence": influence, "standard_error": errors[0]}
+    known |= {"influence": influence, "standard_error": errors[0], "added_variance": added}
     if line.slope <= 0:
         uppers = tuple(
             (Z95 * se) ** 2 / (4 * max(x, 1e-12)) for x, se in zip(expected, errors, strict=True)

@@ -76,17 +76,22 @@ class Influence:
         control = self._rows @ self._terms(x, w, offset)[0]
         return control + self._rows[:, :1] + self._rows[:, 1:2] * x, control
 
-    def standard_errors(self) -> list[float]:
-        """Of Λ, Λ₁ and Λ₀. Influences are centred within each class, whose size is fixed."""
+    def standard_errors(self, *, fitted: bool = False) -> list[float]:
+        """Of Λ, Λ₁ and Λ₀. Influences are centred within each class, whose size is fixed.
+
+        With `fitted`, each row is a case or a control by its fitted risk, not by its outcome.
+        """
 
         def block(x: Floats, w: Floats, offset: Any, n1: Floats, n0: Floats) -> tuple[Any, ...]:
             case, control = self._of(x, w, offset)
             return case**2 @ n1 + control**2 @ n0, case @ n1, control @ n0
 
         entries = self.sample.entries
-        squares, cases, controls = summed(
-            block, self.x, self.weights, self.sample.offset, entries.cases, entries.controls
-        )
+        counts = entries.cases, entries.controls
+        if fitted:
+            q, against = chances(self.weights + (self.sample.offset + self.shift))
+            counts = entries.totals * q, entries.totals * against
+        squares, cases, controls = summed(block, self.x, self.weights, self.sample.offset, *counts)
         variance = squares - cases**2 / entries.sizes[0] - controls**2 / entries.sizes[1]
         return [float(x) for x in np.sqrt(np.maximum(variance, 0))]
 

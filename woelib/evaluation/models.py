@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from woelib import values
-from woelib.checks import listed, number
+from woelib.checks import choice, listed, number
 from woelib.errors import InputError
 from woelib.evaluation import summary
 from woelib.evaluation.comparison import Comparison, compare
 from woelib.evaluation.estimate import evaluate
 from woelib.evaluation.result import Evaluation
-from woelib.reading import read_columns
+from woelib.reading import pick_columns, read_columns
 from woelib.text import text_table
 
 
@@ -91,7 +91,9 @@ def evaluate_columns(
     )
     if not (probabilities or scores):
         probabilities, prior = ["posterior.p"], "prior.p" if prior is None else prior
-    outcome = outcome or "y"
+    outcome = "y" if outcome is None else str(outcome)
+    if baseline is not None:
+        baseline = choice("predictor for baseline", baseline, [*probabilities, *scores])
     names = sorted([*probabilities, *scores], key=lambda name: name != baseline)
     if len({name.strip().casefold() for name in [outcome, *names]}) <= len(names):
         raise InputError("A column is named twice. Name the outcome and each predictor once.")
@@ -101,14 +103,14 @@ def evaluate_columns(
     needed = list(dict.fromkeys([outcome, *names, *prior_column]))
 
     if isinstance(source, pd.DataFrame):
-        if absent := [name for name in needed if name not in source]:
-            raise InputError(f"There is no column {absent[0]!r} among {list(source.columns)}.")
-        table, where = source[needed].copy(), ""
+        table, where = pick_columns(source, needed).copy(), ""
     else:
         table, where = read_columns(source, needed), f"{Path(source).name}: "
     try:
         for name in needed[1:]:
             table[name] = values.to_numbers(table[name])
+            if table[name].isna().all():
+                raise InputError(f"Column {name!r} holds no values.")
         table.loc[table[needed[1:]].isna().any(axis=1), names] = np.nan
         priors = table[prior_column[0]] if prior_column else prior
         results: dict[str, Evaluation] = {}

@@ -29,6 +29,8 @@ class Recalibration:
     shift: float = 0.0
     influence: Influence | None = None
     standard_error: float | None = None
+    # The part of its square that the rows' influences do not account for.
+    added_variance: float = 0.0
     steps: Steps | None = None
     notes: tuple[str, ...] = ()
 

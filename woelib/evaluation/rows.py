@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from woelib import values
-from woelib.checks import Floats, proportion
+from woelib.checks import Floats, index_of, proportion
 from woelib.errors import InputError
 from woelib.values import Column, Flags
 
@@ -20,6 +20,8 @@ class Rows:
     prior: Floats | float
     kept: Flags
     name: str
+    # The predictor's pandas index, if it had one.
+    index: Any
 
     @property
     def share(self) -> float:
@@ -68,4 +70,5 @@ def prepare(
         prior = float(prior[0])
     elif is_score:
         raise InputError("A score takes one prior for all rows. Give a number, or leave it out.")
-    return Rows(is_case, -x if lower_is_case else x, is_score, prior, kept, str(found[role].name))
+    name, x = str(found[role].name), -x if lower_is_case else x
+    return Rows(is_case, x, is_score, prior, kept, name, index_of(predictor))

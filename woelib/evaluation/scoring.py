@@ -63,7 +63,7 @@ def notes(rows: Rows, sample: Sample, fit: Recalibration) -> list[str]:
         wrong = np.count_nonzero(p == ~rows.is_case)
         found.append(
             f"Probabilities of exactly 0 or 1: {certain:,}, of which {wrong:,} wrong. "
-            "They were moved just beyond the most extreme of the others."
+            "Each was moved halfway to the nearest other value, or to ½, before any scoring."
         )
     if abs(fit.shift) > MAX_SHIFT:
         found.append(

@@ -38,7 +38,7 @@ _MEASURES: dict[str, Callable[[Evaluation], str]] = {
     "Log-likelihood, recalibrated": lambda r: fixed(r.recalibrated_log_likelihood, 1),
     "Cllr": lambda r: _optional(r.cllr, 3),
     "Cllr, minimum": lambda r: _optional(r.min_cllr, 3),
-    "Method, form": lambda r: f"{r.method}, {r.form}",
+    "Estimator": lambda r: r.method + (", on ranks" if r.form == "ranks" else ""),
 }
 
 
@@ -57,12 +57,12 @@ def threshold_title(threshold: Threshold) -> str:
 
 def threshold_rows(threshold: Threshold) -> list[list[str]]:
     labels = [
-        "Cases above (sensitivity)",
-        "Cases at or below",
-        "Controls above",
-        "Controls at or below (specificity)",
-        "LR(+), above",
-        "LR(−), at or below",
+        "Cases positive (sensitivity)",
+        "Cases negative",
+        "Controls positive",
+        "Controls negative (specificity)",
+        "LR(+)",
+        "LR(−)",
         "Positive predictive value",
         "Negative predictive value",
     ]
@@ -74,11 +74,9 @@ def threshold_rows(threshold: Threshold) -> list[list[str]]:
         values = map(percent, predictive_values(test, threshold.prevalence))
         columns.append([*(f"{share:.1%}" for share in shares), *map(str, ratios), *values])
     header = ["Measure", "Model-based", "Observed (95% interval)"]
-    cut = (
-        []
-        if threshold.cut is None
-        else [["Predictor at the threshold", significant(threshold.cut), ""]]
-    )
+    side = "below" if threshold.positive_below_cut else "above"
+    cut = [["Positive if the predictor is", f"{side} {threshold.cut}", ""]]
+    cut = [] if threshold.cut is None else cut
     return [header, *cut, *map(list, zip(labels, *columns, strict=True))]
 
 

@@ -19,6 +19,13 @@ def predictive_values(test: BinaryTest, prevalence: float) -> tuple[float, float
     return positive, 1 - negative
 
 
+def _short(value: float, low: float, high: float) -> float:
+    """The value in as few digits as keep it between its neighbours, to split the rows alike."""
+    value = value if low < value < high else (low + high) / 2
+    roundings = (float(f"{value:.{digits}g}") for digits in range(3, 18))
+    return next((x for x in roundings if low < x < high), value)
+
+
 @dataclass(frozen=True)
 class Threshold:
     """A row is positive if its recalibrated weight is above the threshold.
@@ -34,6 +41,7 @@ class Threshold:
     model: BinaryTest
     observed: BinaryTest
     cut: float | None
+    positive_below_cut: bool
 
     @classmethod
     def at(
@@ -44,8 +52,9 @@ class Threshold:
         cases, controls = fit.distribution.shares_below(weight + margin + fit.distribution.step / 2)
         (n1, n0), (fn, tn) = fit.observed.sizes, fit.observed.below(weight + margin)
         weights, cut = fit.observed.values, None
-        if scale is not None and len(scale) == len(weights) and weights[0] < weight < weights[-1]:
-            cut = float(np.interp(weight, weights, scale))
+        if scale is not None and len(scale) == len(weights) and 0 < fn + tn < n1 + n0:
+            at = np.searchsorted(weights, weight + margin, side="right")
+            cut = _short(float(np.interp(weight, weights, scale)), *sorted(scale[at - 1 : at + 1]))
         return cls(
             float(f"{exp(weight):.14g}"),
             float(f"{expit(logit(prevalence) + weight):.14g}"),
@@ -53,6 +62,7 @@ class Threshold:
             BinaryTest(sensitivity=round(1 - cases, 14), specificity=round(controls, 14)),
             BinaryTest.from_counts(tp=n1 - fn, fp=n0 - tn, fn=fn, tn=tn),
             cut,
+            scale is not None and bool(scale[0] > scale[-1]),
         )
 
     @property
@@ -84,6 +94,7 @@ class Threshold:
             "bayes_factor": self.bayes_factor,
             "risk": self.risk,
             "cut": self.cut,
+            "positive_below_cut": self.positive_below_cut,
             **describe(self.model),
             "observed": describe(self.observed) | {"intervals": intervals},
         }

@@ -84,7 +84,7 @@ def likelihood_ratio_graph(tests: Mapping[str, BinaryTest], *, ax: Axes | None =
         point(ax, 1 - test.specificity, test.sensitivity, name, marker=marker).set_zorder(
             4 + number
         )
-    curve(ax, [0, top[0]], [0, top[1]], f"LR(+) = {significant(first.lr_positive)}", 0.2, **look(0))
+    curve(ax, [0, top[0]], [0, top[1]], f"LR(+) = {significant(first.lr_positive)}", 0.1, **look(0))
     curve(
         ax, [1, left[0]], [1, left[1]], f"LR(−) = {significant(first.lr_negative)}", 0.2, **look(1)
     )

@@ -16,10 +16,6 @@ from woelib.plots.marks import curve, guide, point, set_axis, source
 from woelib.text import fixed, percent, significant
 
 
-def _probability(p: float) -> str:
-    return significant(p, max(4, 1 - int(np.floor(np.log10(max(1 - p, 1e-9))))))
-
-
 def probability_tree(
     test: BinaryTest, prior: float, *, event: str = "S", result: str = "A", ax: Axes | None = None
 ) -> Axes:
@@ -36,7 +32,7 @@ def probability_tree(
         style = look(0) if positive else {"color": "0.3", "linestyle": "-", "linewidth": thin()}
         (line,) = ax.plot(*zip(start, end, strict=True), label=name, **style)
         source(line, ["probability"], [p])
-        label(line, _probability(p), at=0.5)
+        label(line, significant(p, 4), at=0.5)
 
     for column, (sign, chance, y) in enumerate([("⁺", prior, 0.73), ("⁻", 1 - prior, 0.23)]):
         branch((0.01, 0.48), (middle, y), chance, f"Pr({event}{sign})")
@@ -45,7 +41,7 @@ def probability_tree(
             given = test.likelihoods(row == 0)[column]
             branch((middle, y), (leaves, end), given, f"Pr({result}{mark}|{event}{sign})")
             ax.text(leaves, end, result + mark, **node)
-            ax.text(1, end, _probability(joint[row, column]), va="center", ha="right")
+            ax.text(1, end, significant(joint[row, column], 4), va="center", ha="right")
     ax.plot(0.01, 0.48, marker="o", color="black")
     ax.text(1, 0.99, "Joint probability", va="top", ha="right", fontweight="bold")
     ax.set(xlim=(0, 1), ylim=(0, 1))

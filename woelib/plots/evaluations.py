@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties, findfont, get_font
 
 from woelib.bayes import weight
 from woelib.decisions import net_benefit
@@ -48,7 +49,7 @@ def densities(
         peak = float(np.argmax(heights) / len(heights))
         curve(ax, found.bits, heights, name, peak, **style)
         if model and crude:
-            style |= {"linestyle": ":", "linewidth": 1.3 * thin()}
+            style |= {"linestyle": ":", "linewidth": 1.8 * thin()}
             ax.plot(found.bits, found.crude[number], label=f"{name}, crude", **style)
     ax.margins(x=0.12 if found.stems else 0)
     ax.set_ylim(0, 1.15 * ax.get_ylim()[1])
@@ -119,7 +120,10 @@ def decision_curve(results: Mapping[str, Evaluation], *, ax: Axes | None = None)
     ax = axes_or_new(ax)
     prevalence = next(iter(results.values())).prevalence
     risks = np.linspace(0, min(0.99, 10 * prevalence), 100)[1:]
+    font = get_font(findfont(FontProperties()))
     for number, (name, result) in enumerate(results.items()):
+        if not all(font.get_char_index(ord(char)) for char in name):
+            name = f"Predictor {number + 1}"
         curve(ax, risks, curves.decision_curve(result, risks), name, **look(number))
     everyone = net_benefit(1, 0, prevalence, risks)
     curve(ax, risks, everyone, "Treat all", color=GREY, linewidth=thin(), linestyle="-")

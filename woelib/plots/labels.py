@@ -74,7 +74,7 @@ class Label(Text):
         others = [_ink(line, ax, em) for line in ax.lines if line is not self._line]
         crossed = _covered([own, *others], centres, half + 0.3 * em, ax, em)
         crowded = _covered(others, centres, half + 1.1 * em, ax, em)
-        cost = 40 * np.minimum(crossed, 1) + crossed + 0.15 * crowded + 10 * gap + 0.05 * way
+        cost = 40 * np.minimum(crossed, 1) + crossed + 0.4 * crowded + 10 * gap + 0.05 * way
         wanted = 0.7 if self._at is None else self._at
         cost += (2 if self._at is None else 12) * np.abs(position[anchor] - wanted)
         outside = (centres - half < ax.bbox.min + 0.2 * em) | (centres + half > ax.bbox.max)

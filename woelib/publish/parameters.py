@@ -67,6 +67,8 @@ def assign(given: Parameters, chapters: Sequence[Chapter]) -> dict[str, Paramete
         found = given[name]
         if isinstance(found, Typed):
             is_text = isinstance(default, ast.Constant) and isinstance(default.value, str)
+            # One item may stand for a list, and a name such as 1.10 must stay as it was typed.
+            is_text |= isinstance(default, ast.List) and not found.lstrip().startswith("[")
             found = str(found) if is_text else _yaml(str(found), f"The value of {name}")
         # A notebook runs in its own folder, not the user's.
         return str(Path(found).absolute()) if name == "file" and found else found

@@ -1,0 +1,92 @@
+"""Settings for the tests, the doctests and nbval alike."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from woelib import downloads
+
+os.environ["WOELIB_OFFLINE"] = "1"
+os.environ["WOELIB_DATA"] = str(downloads.data_folder())
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
+settings.load_profile("seeded")
+
+DATA = downloads.data_folder()
+HAS_WEVID = all((DATA / f"{name}.rda").exists() for name in downloads.SHA256)
+NO_WEVID = "needs the wevid data in WOELIB_DATA"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"No test may skip: {report.longrepr}"
+    return report
+
+
+def pytest_collectstart(collector):
+    # A slider's script holds a picture. The browser tests check what it shows.
+    if hasattr(collector, "skip_compare"):
+        collector.skip_compare += ("application/javascript",)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items if not HAS_WEVID else ():
+        cell = getattr(item, "cell", None)
+        tagged = cell and "needs-wevid-data" in cell.metadata.get("tags", [])
+        if tagged or (cell and "cleveland" in item.path.name):
+            item.add_marker(pytest.mark.skipif(True, reason=NO_WEVID))
+
+
+@pytest.fixture(scope="session")
+def wevid_data():
+    if not HAS_WEVID:
+        pytest.skip(NO_WEVID)
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def asah():
+    if not (DATA / "asah.csv").exists():
+        pytest.skip("needs asah.csv in WOELIB_DATA")
+    return DATA / "asah.csv"
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parent
+
+
+@pytest.fixture
+def woelib_command():
+    """Runs the command in this process, and checks its exit status."""
+    from click.testing import CliRunner
+
+    from woelib.cli import main
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if found is None:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)

@@ -1,0 +1,42 @@
+"""Runs a chapter's script in this process, to get at its figures and its prose."""
+
+from types import SimpleNamespace
+
+import jupytext
+import matplotlib as mpl
+import pytest
+
+import woelib.notebook
+from woelib.job import Job
+from woelib.notebook import explorer, figures, prose
+from woelib.publish import chapters
+
+
+@pytest.fixture
+def run_chapter(monkeypatch, request):
+    def run(name, style="colour", width=None, **parameters):
+        if name == "cleveland":
+            request.getfixturevalue("wevid_data")
+        found = SimpleNamespace(figures={}, text="")
+
+        def keep(key, drawn, caption, alt, script=None):
+            found.figures[key] = figures.figure_of(drawn)
+            found.text += f"{caption}\n"
+            mpl.pyplot.close(found.figures[key])
+
+        def display(data, **options):
+            found.text += f"{data['text/markdown']}\n"
+
+        for module in (woelib.notebook, explorer):
+            monkeypatch.setattr(module, "show_figure", keep)
+        monkeypatch.setattr(prose, "display", display)
+        monkeypatch.setenv(*Job(style, width).environment().popitem())
+        names = {}
+        for cell in jupytext.read(chapters.find()[name].script).cells:
+            if cell.cell_type == "code":
+                exec(cell.source, names)
+                names |= parameters if "parameters" in cell.metadata.get("tags", []) else {}
+        return found
+
+    with mpl.rc_context({"backend": "agg"}):
+        yield run

@@ -1,0 +1,108 @@
+"""Every figure is legible: at both journal widths, in every style, and with extreme inputs."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+
+from woelib.plots import export
+from woelib.publish import chapters
+
+NAMES = [name for name in chapters.find() if name != "audit"]
+OTHER_INPUTS = [
+    ("suicide", {"prevalence": 0.3, "diagnosis_rate": 0.6, "diagnosis_given_event": 0.6}),
+    ("suicide", {"prevalence": 1e-6, "diagnosis_rate": 0.001, "diagnosis_given_event": 0.999}),
+    ("schizophrenia", {"prevalence": 0.0001, "specificity": 0.999}),
+    ("schizophrenia", {"prevalence": 0.9, "sensitivity": 0.5, "specificity": 0.5}),
+    ("hughes", {"priors": [0.0001, 1], "specificity": 0.999}),
+    ("hughes", {"priors": 0.3, "sensitivity": "1/2", "specificity": 0.5}),
+    ("hughes", {"sensitivity": 0.2, "specificity": 0.3}),
+    ("turing", {"expected_bits": 0.01}),
+    ("turing", {"expected_bits": 20, "seed": 5}),
+    ("cleveland", {"dataset": "pima", "bayes_factor": 1000}),
+    ("cleveland", {"dataset": "fitonly", "bayes_factor": 0.5}),
+    ("replication", {"folds": 2, "seed": 9}),
+    ("risk-points", {"disease": "anthracnose", "factors": ["hail"]}),
+    ("risk-points", {"disease": "Charcoal-Rot", "factors": ["precipitation", "date"]}),
+    ("accumulation", {"prior": 0.0001, "action_threshold": 0.9, "correlation": 1}),
+    ("thresholds", {"prior": 0.0001, "expected_bits": 0.01, "plants": 5, "cost": 1}),
+    ("thresholds", {"prior": 0.9, "expected_bits": 12, "cost": 290}),
+    ("screening", {"expected_bits": 6, "rate": 0.2, "baseline_bits": 0.05}),
+    ("your-data", {"prevalence": 0.0001, "risk": [0.5, 0.001]}),
+]
+
+
+def faults(figure, monkeypatch):
+    """Text that is too small, cut off or overlapping, among all that is really drawn."""
+    export.freeze_layout(figure)
+    drawn, draw = {}, Text.draw
+
+    def record(text, renderer):
+        draw(text, renderer)
+        if text.get_visible() and text.get_text().strip():
+            drawn[text] = Text.get_window_extent(text, renderer).padded(-0.5)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Text, "draw", record)
+        FigureCanvasAgg(figure).draw()
+    assert drawn
+    found = [f"small: {text}" for text in drawn if text.get_fontsize() < 7]
+    inside = figure.bbox.contains
+    found += [
+        f"cut: {t}" for t, box in drawn.items() if not (inside(*box.min) and inside(*box.max))
+    ]
+    return found + [
+        f"overlap: {a} {b}" for a, b in combinations(drawn, 2) if drawn[a].overlaps(drawn[b])
+    ]
+
+
+def check(chapter, monkeypatch):
+    assert chapter.figures
+    found = {name: faults(figure, monkeypatch) for name, figure in chapter.figures.items()}
+    assert not {name: problems for name, problems in found.items() if problems}
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    ("style", "width"), [("colour", "174mm"), ("print", "85mm"), ("slide", "85mm")]
+)
+@pytest.mark.parametrize("name", NAMES)
+def test_every_figure(run_chapter, monkeypatch, name, style, width):
+    chapter = run_chapter(name, style, width)
+    check(chapter, monkeypatch)
+    for key, figure in chapter.figures.items() if style == "print" else ():
+        assert np.ptp(np.asarray(export.raster(figure, 100)), axis=2).max() == 0, key
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("width", ["85mm", "174mm"])
+@pytest.mark.parametrize(("name", "parameters"), OTHER_INPUTS, ids=str)
+def test_other_inputs(run_chapter, monkeypatch, name, parameters, width):
+    chapter = run_chapter(name, "colour", width, **parameters)
+    check(chapter, monkeypatch)
+    assert not re.search(r"\bnan\b|reproduces|inputs are those|poster prints", chapter.text)
+
+
+def test_the_check_sees_an_overlap(run_chapter, monkeypatch):
+    figure = run_chapter("start").figures["start-steps"]
+    for place in (0.5, 0.51, 0.99):
+        figure.text(place, 0.9, "In the way")
+    assert {fault.split(":")[0] for fault in faults(figure, monkeypatch)} == {"overlap", "cut"}
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "message"),
+    [
+        ("hughes", {"sensitivity": 83}, "sensitivity.*0.83"),
+        ("hughes", {"priors": [0.1, "high"]}, "priors"),
+        ("turing", {"seed": 1.5}, "seed"),
+        ("suicide", {"prevalence": 0.5}, "incoherent"),
+        ("risk-points", {"disease": "brown spit"}, "Did you mean 'brown spot'"),
+    ],
+)
+def test_a_notebook_checks_its_own_parameters(run_chapter, name, parameters, message):
+    with pytest.raises(ValueError, match=message):
+        run_chapter(name, **parameters)

@@ -1,0 +1,116 @@
+"""nbval ignores pictures, so the numbers that the figures plot are asserted here."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom, norm
+
+from woelib.plots import export
+
+
+def plotted(figure, series, panel="a"):
+    table = pd.read_csv(io.StringIO(export.source_data(figure)))
+    rows = table[(table["panel"] == panel) & (table["series"] == series)]
+    assert len(rows), series
+    return (pd.to_numeric(rows[axis], errors="coerce").to_numpy() for axis in "xy")
+
+
+def close(found, expected, tolerance=1e-6):
+    np.testing.assert_allclose(found, expected, rtol=0, atol=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("given", "se", "sp", "priors"),
+    [
+        ({}, 5 / 6, 27 / 32, [0.36, 0.05, 0.85]),
+        ({"sensitivity": 0.9, "priors": [0.1]}, 0.9, 27 / 32, [0.1]),
+    ],
+)
+def test_hughes_figure_1(run_chapter, given, se, sp, priors):
+    figure = run_chapter("hughes", **given).figures["hughes-figure-1"]
+    for ax, panel, i, chances in zip(
+        figure.axes, "ab", "₁₂", [(se, 1 - sp), (1 - se, sp)], strict=True
+    ):
+        lines = {line.get_label(): line for line in ax.lines}
+        for j, chance, dashes in zip("₁₂", chances, ("-", "--"), strict=True):
+            assert lines[f"I(E{j};P{i})"].get_linestyle() == dashes
+            for suffix in ("", " at the priors"):
+                x, y = plotted(figure, f"I(E{j};P{i}){suffix}", panel)
+                e1 = x if panel == "a" else 1 - x
+                close(y, np.log10(chance / (chances[0] * e1 + chances[1] * (1 - e1))))
+            close(e1, priors)
+        _, level = plotted(figure, f"log₁₀ LR({'+' if panel == 'a' else '−'})", panel)
+        close(level, np.log10(chances[0] / chances[1]))
+
+
+def test_aitken(run_chapter):
+    figures = run_chapter("suicide").figures | run_chapter("schizophrenia").figures
+    for branch, p in {"Pr(S⁺)": 0.0001, "Pr(A⁺|S⁺)": 0.9, "Pr(A⁺|S⁻)": 0.329943}.items():
+        close([*plotted(figures["suicide-tree"], branch)][1], p)
+    x, y = plotted(figures["suicide-break-even"], "With a diagnosis")
+    close(y, 0.9 * x / (0.9 * x + 0.329943 * (1 - x)))
+    icons = figures["schizophrenia-icons"].axes[0].lines
+    assert [len(line.get_xdata()) for line in icons] == [1, 4, 169, 826]
+    x, y = plotted(figures["schizophrenia-priors"], "Two positives")
+    close(y, 0.83**2 * x / (0.83**2 * x + 0.17**2 * (1 - x)))
+
+
+def test_turing(run_chapter):
+    figures = run_chapter("turing").figures
+    x, y = plotted(figures["c-versus-lambda"], "C")
+    close(y, norm.cdf(np.sqrt(x * np.log(2))))
+    x, y = plotted(figures["turing-densities"], "Cases")
+    close(y, norm.pdf(x, 2, np.sqrt(4 / np.log(2))))
+    x, y = plotted(figures["turing-identity"], "Simulated", "b")
+    close(y[x < 3], x[x < 3], 0.15)
+    x, y = plotted(figures["turing-roc"], "Λ = 2 bits")
+    close(np.trapezoid(y, x), 0.8805, 0.001)
+
+
+def test_the_cleveland_panels(run_chapter):
+    figure = run_chapter("cleveland").figures["cleveland-panels"]
+    for name, below in (("Cases", 0.413), ("Controls", 0.956)):
+        close(np.interp(2, *plotted(figure, name, "b")), below, 0.003)
+        x, y = plotted(figure, name, "a")
+        close(np.trapezoid(y[x <= 2], x[x <= 2]), below, 0.01)
+    specificity, sensitivity = plotted(figure, "Model-based", "c")
+    close(-np.trapezoid(sensitivity, specificity), 0.899, 0.001)
+    x, y = plotted(figure, "Slope 4", "c")
+    close(np.diff(y), -4 * np.diff(x))
+
+
+def test_the_diagrams_of_accumulation(run_chapter):
+    figures = run_chapter("accumulation").figures
+    (ruler,) = (
+        x for x in figures["accumulation-nomogram"].axes[0].lines if x.get_label() == "Warning"
+    )
+    start, weight = np.log10(1 / 9), np.log10(16 / 3)
+    close(ruler.get_ydata(), [-start, weight / 2, start + weight])
+    x, _ = plotted(figures["accumulation-season"], "Spring: spores trapped")
+    close(x, np.log10([6 / 9, 12 / 9]))
+
+
+def test_thresholds(run_chapter):
+    figures = run_chapter("thresholds").figures
+    x, y = plotted(figures["thresholds-sampling"], "30 plants")
+    close(y, binom.cdf(3, 30, x))
+    x, y = plotted(figures["thresholds-net-benefit"], "Treat all")
+    close(y, 0.1 - 0.9 * x / (1 - x))
+
+
+def test_risk_points(run_chapter):
+    figures = run_chapter("risk-points").figures
+    x, _ = plotted(figures["risk-points-weights"], "date: May")
+    close(x[1], np.log2((27 / 92) / (43 / 553)))
+    figure = figures["risk-points-biggerstaff"]
+    (x,), (y,) = plotted(figure, "Points card")
+    ends = [line.get_xydata() for line in figure.axes[0].lines if line.get_label().startswith("LR")]
+    close([np.divide(*np.diff(e, axis=0)[0, ::-1]) for e in ends], [y / x, (1 - y) / (1 - x)])
+
+
+def test_screening(run_chapter):
+    figure = run_chapter("screening").figures["screening-intervals"]
+    close([*plotted(figure, "Prior per row", "b")][1], 1, 0.08)
+    assert (np.diff([*plotted(figure, "Crude")][1]) > 0.01).all()

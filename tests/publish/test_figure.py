@@ -1,0 +1,121 @@
+import re
+import subprocess
+import sys
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+from woelib import __version__, plots
+from woelib.notebook import latex
+from woelib.papers import hughes
+from woelib.plots import export
+
+
+def rendered(extension):
+    with mpl.rc_context({"backend": "agg"}):
+        plots.use_style("print", "8.5cm")
+        figure = plots.information(hughes.PREDICTOR, [0.3]).figure
+        mpl.pyplot.close(figure)
+        export.freeze_layout(figure)
+        return export.render(figure, extension, 300, "woelib figure x", "print")
+
+
+@pytest.mark.parametrize("extension", ["pdf", "svg", "eps", "png", "tiff"])
+def test_width_bytes_and_metadata(tmp_path, extension):
+    data, path = rendered(extension), tmp_path / f"a.{extension}"
+    assert data == rendered(extension)
+    assert b"woelib figure x" in data and f"woelib {__version__}".encode() in data
+    assert not re.search(rb"CreationDate|dc:date|/FontType 3|/Type3", data)
+    path.write_bytes(data)
+    if extension in ("png", "tiff"):
+        image = Image.open(path)
+        assert (image.width, image.mode, round(image.info["dpi"][0])) == (1004, "L", 300)
+    else:
+        pattern = rb'MediaBox \[ 0 0 ([\d.]+)|width="([\d.]+)pt|ResBoundingBox: \S+ \S+ ([\d.]+)'
+        points = float(b"".join(re.search(pattern, data).groups(b"")))
+        assert points * 25.4 / 72 == pytest.approx(85, abs=0.001)
+
+
+def test_the_authors_command(tmp_path, woelib_command):
+    options = [
+        "hughes-figure-1",
+        "-p",
+        "sensitivity",
+        "0.9",
+        "--width",
+        "85mm",
+        "--style",
+        "print",
+        "-o",
+    ]
+    for name in ("a.pdf", "b.pdf"):
+        caption = woelib_command("figure", *options, tmp_path / name).stdout
+    assert "Sensitivity 0.9" in caption and "reproduces" not in caption
+    assert (tmp_path / "a.pdf").read_bytes() == (tmp_path / "b.pdf").read_bytes()
+    document = PdfReader(tmp_path / "a.pdf")
+    assert document.metadata.subject == f"woelib figure {' '.join(options[:-1])}"
+    (page,) = document.pages
+    assert page.mediabox.height > page.mediabox.width
+    assert "log₁₀ LR(+) = 0.760" in page.extract_text()
+    for font in page["/Resources"]["/Font"].values():
+        assert "/FontFile2" in font.get_object()["/DescendantFonts"][0]["/FontDescriptor"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("hughes-figure-2", "Did you mean 'hughes-figure-1'"),
+        ("suicide-tree -o a.jpg", "must end in"),
+        ("suicide-tree -o a.pdf --dpi 300", "--dpi applies"),
+        ("suicide-tree -p prevalance 0.1", "Did you mean 'prevalence'"),
+        ("suicide-tree -p prevalence 5", "prevalence must be a probability"),
+        ("--style print", "Name a figure"),
+    ],
+)
+def test_refusals(woelib_command, arguments, message):
+    assert message in woelib_command("figure", *arguments.split(), status=2).stderr
+
+
+def test_a_report_on_the_users_file(tmp_path, woelib_command):
+    rng = np.random.default_rng(0)
+    y, name = rng.random(200) < 0.5, '<b>$x_1$ "]; 1/0 {{a}}'
+    marker = (rng.normal(y) + 70).round(6)
+    pd.DataFrame({"y": y, name: marker, "level": marker.round() > 70}).to_csv(tmp_path / "a.csv")
+    options = ["--outcome", "y", "--score", name, "--score", "level"]
+    told = woelib_command("evaluate", tmp_path / "a.csv", *options, "--report", tmp_path / "r.html")
+    html = (tmp_path / "r.html").read_text("utf-8")
+    assert re.search(r"gives \d\.\d\d bits", told.stdout)[0] in html
+    assert html.count('src="data:image/png') == html.count("src=") == 5
+    assert "&lt;b&gt;$x_1$" in html and "<b>$" not in html
+    assert str(tmp_path) not in html and not any(str(value) in html for value in marker)
+
+    pairs = ["-p", "file", tmp_path / "a.csv", "-p", "outcome", "y", "-p", "score", name]
+    woelib_command("figure", "your-data-decision", *pairs, "-o", tmp_path / "d.pdf")
+    assert "<b>$x_1$" in PdfReader(tmp_path / "d.pdf").pages[0].extract_text()
+    assert str(tmp_path).encode() not in (tmp_path / "d.pdf").read_bytes()
+
+
+def test_latex_keeps_text_as_text():
+    assert latex.escape(r"5% of $a_b$ & \input{Λ}") == (
+        r"5\% of \$a\_b\$ \& $\backslash$input\{$\Lambda$\}"
+    )
+
+
+def test_plain_papermill_writes_only_the_notebook(root, tmp_path):
+    notebook = root / "notebooks/04-hughes.ipynb"
+    options = ["-p", "sensitivity", "0.9", "-y", "priors: [0.1, 0.5]"]
+    line = [sys.executable, "-m", "papermill", notebook, "out.ipynb", *options]
+    path = f"{sys.prefix}/bin:/usr/bin:/bin"
+    subprocess.run(
+        line,
+        cwd=tmp_path,
+        check=True,
+        capture_output=True,
+        env={"PATH": path, "HOME": str(tmp_path / ".home")},
+    )
+    assert [path.name for path in tmp_path.glob("[!.]*")] == ["out.ipynb"]
+    assert "| LR(+) | 5.760 | 5.760 |" in (tmp_path / "out.ipynb").read_text("utf-8")
