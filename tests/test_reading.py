@@ -108,3 +108,11 @@ def test_a_wevid_file_needs_no_options(woelib_command, wevid_data):
     assert found["models"]["posterior.p"]["lambda_bits"]["value"] == pytest.approx(
         2.19333, abs=1e-5
     )
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["1,319.5", "2,000", "7.5"], ["1.319,5", "2.000", "7,5"], ["1\xa0319,5", "2 000", "7,5"]],
+)
+def test_thousands_separators_that_the_column_settles(cells):
+    assert values.to_numbers(pd.Series(cells)).tolist() == [1319.5, 2000, 7.5]

@@ -21,9 +21,10 @@ class Fit:
 
 def chances(log_odds: Floats) -> tuple[Floats, Floats]:
     """The probabilities q and 1 − q, each accurate when it is tiny, from one exponential."""
-    odds = np.exp(np.minimum(log_odds, 700))
-    against = 1 / (1 + odds)
-    return odds * against, against
+    q = np.exp(np.minimum(log_odds, 700))
+    against = 1 / (1 + q)
+    q *= against
+    return q, against
 
 
 def _log_likelihood(log_odds: Floats, against: Floats, cases: Floats, totals: Floats) -> Any:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, NoReturn, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,8 @@ def to_numbers(column: Column) -> Floats:
 def _parsed(column: Column) -> Floats:
     """Each distinct cell is parsed once."""
     codes, distinct = pd.factorize(column)
-    text = [str(cell).strip().lower().replace("−", "-") for cell in distinct.tolist()]
+    text = [normalize("NFKC", str(x)).strip().lower().replace("−", "-") for x in distinct.tolist()]
+    text = _ungrouped(text)
     present = [cell for cell in text if cell not in MISSING]
     words = set(present)
     if len(words) == 2 and (positive := _usual_case(words)) and not positive.isdigit():
@@ -99,6 +101,17 @@ def _parsed(column: Column) -> Floats:
     if unread.any():
         refuse(column, unread[codes], "is not a plain number. Correct it, or leave it empty.")
     return np.asarray(values[codes])
+
+
+def _ungrouped(text: list[str]) -> list[str]:
+    """Drop a thousands separator, once a cell such as 1,234.5 or 1.234.567 has shown what it is."""
+    for mark in ",. '":
+        start = rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+"
+        grouped = re.compile(rf"{start}((?![{mark}])[.,]\d+)?").fullmatch
+        found = {cell for cell in text if mark in cell and grouped(cell)}
+        if any(mark in " '" or len(re.findall("[.,]", cell)) > 1 for cell in found):
+            return [cell.replace(mark, "") if cell in found else cell for cell in text]
+    return text
 
 
 def _number(cell: str) -> float:
@@ -137,7 +150,8 @@ def to_outcomes(column: Column, case: object = None) -> tuple[Flags, Flags]:
     def described(label: str, size: int) -> str:
         if size > 1:
             return f"{shown[label]!r} ({size:,} rows)"
-        return f"{shown[label]!r} (1 row: row {column.index[int(np.argmax(codes == labels.index(label)))]})"
+        at = int(np.argmax(codes == labels.index(label)))
+        return f"{shown[label]!r} (1 row: row {column.index[at]})"
 
     listing = ", ".join(described(*item) for item in counts.most_common(6))
     listing += ", …" if len(counts) > 6 else ""

@@ -175,6 +175,9 @@ ax = plots.curves(
 )
 
 
+ax.set(ylim=(-0.12, 1.04), yticks=np.linspace(0, 1, 6))
+
+
 def at_prior(prior):
     risks = [*test.risks(prior), woelib.update(prior, lr, lr)]
     ax.plot([prior, prior], [0, 1], color="0.6", linewidth=0.7, linestyle="-")

@@ -145,10 +145,10 @@ counts = np.histogram(
 fine = np.linspace(-0.25, 0.25, 51)[:, None] + bits
 density = np.exp(steps.pooled.joint(woelib.convert(fine.ravel(), "bits", "nats")))
 parts = density.reshape(2, *fine.shape).mean(axis=1) * woelib.convert(0.5, "bits", "nats")
-series = {"Lower component": parts[0], "Upper component": parts[1]}
-ax = plots.curves(
-    bits, series, "Recalibrated weight W (bits)", "Share per half bit", yscale="percent"
-)
+
+ax = plots.curves(bits, {}, "Recalibrated weight W (bits)", "Share per half bit", yscale="percent")
+for i, name in enumerate(["Lower", "Upper"]):
+    plots.curve(ax, bits, parts[i], name, parts[i].argmax() / len(bits), **plots.look(i))
 ax.stairs(counts / len(data), edges, fill=True, color="0.88", zorder=0)
 ax.plot(edges[:-1] + 0.25, counts / len(data), linestyle="none", label="Everyone")
 show_figure(

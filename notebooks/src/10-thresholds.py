@@ -119,7 +119,6 @@ show_figure(
 # tolerate before treating. The count is binomial, so the plan will sometimes be wrong. Its **operating
 # characteristic** is the chance of "do not treat", at each true incidence.
 
-
 # %%
 def plan_for(size):
     return woelib.SamplingPlan(plants=size, tolerated=int(size * action_level))
@@ -160,7 +159,8 @@ for i, n in enumerate((plants, 5 * plants)):
         for c in range(n + 1)
     ]
     x, y = [1, *(1 - t.specificity for t in tests)], [1, *(t.sensitivity for t in tests)]
-    plots.curve(axes[1], x, y, f"{n} plants", marker=".", **plots.look(i))
+    axes[1].plot(x, y, label=f"{n} plants", marker=".", **plots.look(i))
+axes[1].legend(loc="lower right")
 plots.point(axes[1], 1 - scouting.specificity, scouting.sensitivity, "Our plan", marker="s")
 show_figure(
     "thresholds-sampling",

@@ -87,6 +87,8 @@ def evaluate(
     predictions = Tally.of(rows.predictor, rows.is_case)
     crude_c = _crude_c(rows, predictions)
     sample = Sample.of(rows, predictions)
+    # Before the fit, so that their working arrays are not in memory together.
+    scores = {} if is_score else asdict(scoring.score(sample))
     if method == "wevid":
         fit = wevid.estimate(rows, predictions, sample)
     else:
@@ -95,9 +97,7 @@ def evaluate(
         fit = firth.estimate(sample, is_score=is_score, constant=constant)
 
     notes = list(fit.notes)
-    scores = {}
     if not is_score:
-        scores = asdict(scoring.score(sample))
         notes += scoring.notes(rows, sample, fit)
     if left_out := len(rows.kept) - len(rows.is_case):
         notes.append(f"Rows left out for a missing value: {left_out:,}.")

@@ -44,8 +44,10 @@ def _solve(sample: Sample, line: Line) -> tuple[WeightDistribution, Influence]:
     c = np.sum(cases / prior_odds)
     root = sqrt(b * b + 4 * a * c)
     factor = 2 * c / (b + root) if b > 0 else (root - b) / (2 * a)
-    cases *= 1 + 1 / (factor * prior_odds)
-    controls *= 1 + factor * prior_odds
+    prior_odds *= factor
+    cases += cases / prior_odds
+    controls += controls * prior_odds
+    del prior_odds
     total, weights = cases.sum(), line.fitted - log(factor)
     cases /= total
     controls /= total

@@ -53,7 +53,7 @@ def information(
 def roc_axes(ax: Axes | None = None) -> Axes:
     """Empty axes for an ROC curve, with the diagonal of a useless test."""
     if ax is None:
-        ax = axes_or_new(None, max(23, 0.52 * ems()))
+        ax = axes_or_new(None, max(26, 0.52 * ems()))
         ax.set_box_aspect(1)
     ax.plot([0, 1], [0, 1], color="0.75", linewidth=thin(), linestyle="-", zorder=0.5)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
@@ -95,5 +95,6 @@ def tangent(ax: Axes, x: float, y: float, slope: float) -> None:
     """Mark a point of an ROC curve, and a line of this slope through it."""
     reach = np.array([-0.3, 0.3]) / np.hypot(1, slope)
     name = f"Slope {significant(slope)}"
-    curve(ax, x + reach, y + slope * reach, name, color="0.2", linewidth=thin(), linestyle="-")
-    point(ax, x, y, "Threshold", named=False)
+    style: Any = {"color": "0.2", "linewidth": thin(), "linestyle": "-"}
+    ax.plot(x + reach, y + slope * reach, label=name, **style)
+    label(point(ax, x, y, "Threshold", named=False), name)

@@ -13,7 +13,13 @@ GREY, PALE = "0.45", "0.88"
 NARROWEST_FIGURE = {"colour": 30, "print": 30, "slide": 27}
 SMALLEST_TYPE = 7
 NARROWEST_PANEL = 17.5
-_SCALED = ("font.size", "lines.linewidth", "lines.markersize", "axes.linewidth")
+_SCALED = (
+    "font.size",
+    "lines.linewidth",
+    "lines.markersize",
+    "lines.markeredgewidth",
+    "axes.linewidth",
+)
 
 
 def use_style(style: str = "colour", width: str | None = None) -> None:
@@ -46,14 +52,10 @@ def panels(*titles: str, height: float | None = None) -> list[Axes]:
     count = max(len(titles), 1)
     across = count if ems() / count >= NARROWEST_PANEL else 1
     down = count // across
-    if height is None:
-        height = (
-            max(19.0, 0.46 * ems())
-            if count == 1
-            else 18
-            if down > 1
-            else (0.42, 0.34)[count > 2] * ems()
-        )
+    if height is None and count == 1:
+        height = max(22.0, 0.46 * ems())
+    elif height is None:
+        height = 20 if down > 1 else (0.42 if count == 2 else 0.35) * ems()
     size = (plt.rcParams["figure.figsize"][0], down * height * plt.rcParams["font.size"] / 72)
     axes = list(plt.subplots(down, across, figsize=size, squeeze=False)[1].flat)
     for ax, letter, title in zip(axes, "abcdefgh", titles, strict=False):

@@ -32,7 +32,10 @@ def probability_tree(
         style = look(0) if positive else {"color": "0.3", "linestyle": "-", "linewidth": thin()}
         (line,) = ax.plot(*zip(start, end, strict=True), label=name, **style)
         source(line, ["probability"], [p])
-        label(line, significant(p, 4), at=0.5)
+        side = 1 if end[1] > start[1] else -1
+        where: dict[str, Any] = {"ha": "right", "va": "bottom" if side > 0 else "top"}
+        spot = tuple(0.35 * np.array(start) + 0.65 * np.array(end))
+        ax.annotate(significant(p, 4), spot, (0, 2 * side), textcoords="offset points", **where)
 
     for column, (sign, chance, y) in enumerate([("⁺", prior, 0.73), ("⁻", 1 - prior, 0.23)]):
         branch((0.01, 0.48), (middle, y), chance, f"Pr({event}{sign})")
@@ -126,7 +129,7 @@ def evidence_steps(
         label(line, fixed(w, sign=True))
     guide(ax, f"Act above {percent(threshold, 2)}", x=bayes.log_odds(threshold, "hartleys"))
     names = [f"Prior, {percent(prior)}", *ratios]
-    ax.set_yticks(range(len(names)), [fill(n, int(0.55 * ems())) for n in names], parse_math=False)
+    ax.set_yticks(range(len(names)), [fill(n, int(0.65 * ems())) for n in names], parse_math=False)
     ax.set_ylim(len(names) - 0.4, -0.9)
     ax.margins(x=0.2)
     set_axis(ax.xaxis, "Log₁₀ odds (hartleys)")

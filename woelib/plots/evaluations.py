@@ -49,7 +49,7 @@ def densities(
         peak = float(np.argmax(heights) / len(heights))
         curve(ax, found.bits, heights, name, peak, **style)
         if model and crude:
-            style |= {"linestyle": ":", "linewidth": 1.8 * thin()}
+            style |= {"linestyle": ":", "linewidth": 1.8 * thin(), "zorder": 1}
             ax.plot(found.bits, found.crude[number], label=f"{name}, crude", **style)
     ax.margins(x=0.12 if found.stems else 0)
     ax.set_ylim(0, 1.15 * ax.get_ylim()[1])
@@ -79,10 +79,11 @@ def roc(result: Evaluation, *, crude: bool = False, ax: Axes | None = None) -> A
     """The model-based ROC curve, and its tangent at the first threshold."""
     ax = roc_axes(ax)
     rates = np.linspace(0, 1, curves.POINTS) ** 2
-    (line,) = ax.plot(rates, result.distribution.sensitivity(rates), label="Model-based", **look(0))
+    lines = ax.plot(rates, result.distribution.sensitivity(rates), label="Model-based", **look(0))
     if crude:
-        label(line)
-        curve(ax, rates, result.predictions.sensitivity(rates), "Crude", **look(1))
+        # The two curves run together, so they need a key.
+        lines += ax.plot(rates, result.predictions.sensitivity(rates), label="Crude", **look(1))
+        ax.legend(handles=lines, loc="lower right")
     threshold = result.thresholds[0]
     tangent(ax, 1 - threshold.controls_below, 1 - threshold.cases_below, threshold.bayes_factor)
     return ax

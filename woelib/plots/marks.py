@@ -121,7 +121,7 @@ def bars(
 
 def intervals(estimates: Mapping[str, Estimate], xlabel: str, *, ax: Axes | None = None) -> Axes:
     """Estimates with their intervals, one to a row. An arrowhead marks an infinite value."""
-    names = [fill(name, int(ems() * 0.75)) for name in estimates]
+    names = [fill(name, int(ems() * 0.92)) for name in estimates]
     lines = max(name.count("\n") for name in names) + 1
     ax = axes_or_new(ax, 4.5 + len(names) * (0.3 + 1.25 * lines))
     ends = np.array([[e.low, e.value, e.high] for e in estimates.values()], dtype=float)
