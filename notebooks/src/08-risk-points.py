@@ -9,7 +9,7 @@
 #       format_name: percent
 #       format_version: '1.3'
 #   kernelspec:
-#     display_name: Python 3
+#     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
 # ---
@@ -163,7 +163,7 @@ show_table(
 # %%
 possible = np.arange(card.table["points"].groupby("factor").max().sum() + 1)
 lowest = possible[np.argmax(card.risk(possible) >= 0.005)]
-totals = possible[lowest :: max(1, round((possible[-1] - lowest) / 10))]
+totals = possible[lowest :: max(1, round((possible[-1] - lowest) / 7))]
 show_table(
     "risk-points-key",
     [["Total points", *map(significant, totals)], ["Risk", *card.risk(totals)]],

@@ -9,7 +9,7 @@
 #       format_name: percent
 #       format_version: '1.3'
 #   kernelspec:
-#     display_name: Python 3
+#     display_name: Python 3 (ipykernel)
 #     language: python
 #     name: python3
 # ---
@@ -59,6 +59,8 @@ say(f"Of {len(audit)} printed numbers, the verdicts are {tally}.")
 # %% tags=["hide-input"]
 def ours(claim):
     """Our value, to two more decimals than were printed."""
+    if isinstance(claim.computed, int):
+        return str(claim.computed)
     return (
         ""
         if claim.computed is None

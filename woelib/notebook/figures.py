@@ -11,6 +11,7 @@ import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image
 
 from woelib.job import Job
 from woelib.notebook.names import output_path
@@ -30,7 +31,10 @@ def preview(figure: Figure, pixels: int = PREVIEW_PIXELS) -> str:
     """A small PNG in base 64, with few colours so that the notebook stays light."""
     buffer = io.BytesIO()
     image = export.raster(figure, pixels / figure.get_figwidth())
-    image.quantize(128, method=2).save(buffer, "png")
+    image = image.quantize(128, Image.Quantize.FASTOCTREE)
+    # Averaging leaves the background just off white.
+    image.putpalette([255 if level > 250 else level for level in image.getpalette() or []])
+    image.save(buffer, "png")
     return base64.b64encode(buffer.getvalue()).decode()
 
 

@@ -66,7 +66,7 @@ def booktabs(name: str, rows: Sequence[Sequence[str]], right: Sequence[bool], ca
         r"\begin{table}",
         r"\centering\small",
         rf"\caption{{{escape(caption)}}}",
-        rf"\label{{tab:{name}}}",
+        rf"\label{{tab:{name}}}\smallskip",
         rf"\begin{{tabular}}{{{''.join(columns)}}}",
         *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabular}",

@@ -1,5 +1,6 @@
 """Names a table, shows it, and exports it when a build asks."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
@@ -63,7 +64,9 @@ def show_table(
     styles = [formats.get(str(c)) if isinstance(formats, Mapping) else formats for c in table]
     rows = [[str(column) for column in table.columns]]
     rows += [list(map(_write, row, styles)) for row in table.itertuples(index=False)]
-    right = [any(isinstance(x, Real | Estimate) for x in column) for _, column in table.items()]
+    # A column of numbers, with or without intervals, is set to the right.
+    columns = zip(*rows[1:], strict=True)
+    right = [all(re.fullmatch(r"([\d.,%<+−∞()/ e]|to)*", x) for x in column) for column in columns]
     caption = " ".join(caption.split())
     text = f"**Table.** {escape_markdown(caption)}\n\n{markdown_table(rows, right)}"
     show_markdown(text, kind="table", name=name, caption=caption)

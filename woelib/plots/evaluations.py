@@ -44,7 +44,6 @@ def densities(
                 ax, x, heights, name, named=False, marker="os"[number], color=style["color"]
             )
             source(line, found.bits, heights)
-            label(line, at=1 - number)
             continue
         peak = float(np.argmax(heights) / len(heights))
         curve(ax, found.bits, heights, name, peak, **style)
@@ -52,7 +51,9 @@ def densities(
             style |= {"linestyle": ":", "linewidth": 1.8 * thin(), "zorder": 1}
             ax.plot(found.bits, found.crude[number], label=f"{name}, crude", **style)
     ax.margins(x=0.12 if found.stems else 0)
-    ax.set_ylim(0, 1.15 * ax.get_ylim()[1])
+    ax.set_ylim(0, (1.5 if found.stems else 1.15) * ax.get_ylim()[1])
+    if found.stems:
+        ax.legend(loc="upper left", borderaxespad=0, borderpad=0.1, handletextpad=0)
     set_axis(ax.xaxis, WEIGHT)
     set_axis(ax.yaxis, "Share of the class" if found.stems else "Density (per bit)")
     return ax

@@ -12,7 +12,7 @@ from woelib.errors import InputError, unknown
 from woelib.locate import shipped
 
 Notebook = dict[str, Any]
-KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 def text_of(source: str | list[str]) -> str:

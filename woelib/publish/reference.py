@@ -50,7 +50,8 @@ def _signature(node: Definition) -> str:
 
 def _entry(node: Definition, owner: str) -> Iterator[str]:
     if text := ast.get_docstring(node):
-        yield f"**`{owner}.{node.name}`**`{_signature(node)}`".removesuffix("``")
+        yield f"{'###' if owner.islower() else '####'} {owner}.{node.name}"
+        yield f"`{node.name}{signature}`" if (signature := _signature(node)) else ""
         yield from (fenced(x, "pycon") if x.startswith(">>>") else x for x in text.split("\n\n"))
     if isinstance(node, ast.ClassDef):
         for member in _public(node.body):

@@ -11,7 +11,7 @@
   #block(sticky: true, legend(title, caption))
   #body
 ]
-#let output(content) = block(inset: (left: 8pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), text(9.5pt, raw(content)))
+#let output(content) = block(breakable: false, inset: (left: 8pt, y: 3pt), stroke: (left: 1.5pt + luma(200)), text(9.5pt, raw(content)))
 #let solution-at(target) = block(above: 0.65em, context text(9pt, link(target)[Solution on page #counter(page).at(target).first().]))
 #let back(target, title) = link(target, strong(title + "."))
 #let horizontalrule = line(length: 100%, stroke: 0.5pt)
@@ -19,7 +19,7 @@
 #let book(title, version, body) = {
   set document(title: title, date: none)
   set page(paper: "a4", margin: (x: 24mm, y: 24mm))
-  set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, lang: "en", region: "gb")
+  set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, lang: "en", region: "gb")
   set par(justify: true)
   show link: set text(blue)
   show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans"))
@@ -32,6 +32,7 @@
   show table: set text(9pt)
   show table: set par(justify: false)
   show table.cell.where(y: 0): strong
+  show outline.entry.where(level: 2): it => if it.element.body not in ([What to remember], [Exercises]) { it }
   show outline.entry.where(level: 1): it => block(above: 1.1em, sticky: true, strong(it))
 
   align(center + horizon)[
