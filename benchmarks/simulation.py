@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import digamma, expit, logit
 from scipy.stats import norm
 
 import woelib
@@ -89,6 +89,16 @@ def spike_at_zero() -> Scenario:
     return Scenario("Score with a large spike at zero", truth, draw)
 
 
+def gamma_score() -> Scenario:
+    def draw(rng: np.random.Generator) -> Study:
+        y = rng.random(300) < 0.3
+        return {"outcome": y, "score": rng.gamma(2 + 2 * y)}
+
+    # W = 2 log x − log 6, and the mean of log x is the digamma function of the shape.
+    in_cases, in_controls = (2 * digamma(np.array([4, 2])) - np.log(6)) / BIT
+    return Scenario("Gamma score, shape 4 against 2", (in_cases, -in_controls), draw)
+
+
 TARGETS = [
     gaussian("Gaussian, 1 bit, 100 rows", 1, 100),
     gaussian("Gaussian, 0.5 bits, 300 rows", 0.5, 300),
@@ -110,6 +120,7 @@ LIMITS = [
     gaussian("About 15 cases in 300 rows, 2 bits", 2, 300, 0.05),
     unequal_spread(),
     spike_at_zero(),
+    gamma_score(),
 ]
 # The baseline's Λ, the bits that an independent marker adds, and the number of rows.
 GAINS = [(1, 1, 300), (2, 0.5, 300), (2, 1, 1000)]

@@ -141,6 +141,7 @@ print(kept.sort_values().round(2).to_string())
 # %% [markdown]
 # Now test both methods on held-out patients.
 
+
 # %%
 def held_out_risks(table, outcome, factors, bins=None):
     risks = pd.DataFrame(index=table.index, columns=["Naive", "Adjusted"], dtype=float)

@@ -57,6 +57,7 @@ marker = woelib.GaussianModel(expected_bits)
 #
 # $$\text{prior} = 1 - e^{-\text{rate} \times \text{years}}$$
 
+
 # %%
 def prior_after(years):
     return 1 - np.exp(-rate * years)

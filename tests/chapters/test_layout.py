@@ -86,6 +86,12 @@ def test_other_inputs(run_chapter, monkeypatch, name, parameters, width):
     assert not re.search(r"\bnan\b|reproduces|inputs are those|poster prints", chapter.text)
 
 
+@pytest.mark.parametrize("width", ["70mm", "125mm", "150mm"])
+def test_the_widths_at_which_the_layout_is_tightest(run_chapter, monkeypatch, width):
+    for name in ("accumulation", "your-data"):
+        check(run_chapter(name, "colour", width), monkeypatch)
+
+
 def test_the_check_sees_an_overlap(run_chapter, monkeypatch):
     figure = run_chapter("start").figures["start-steps"]
     for place in (0.5, 0.51, 0.99):

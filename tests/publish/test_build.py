@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import jupytext
 import psutil
@@ -56,7 +57,7 @@ def report(folder):
 
 
 def page(name, folder="reports"):
-    return chapters.Path(folder, "book", f"{name}.html").read_text("utf-8")
+    return Path(folder, "book", f"{name}.html").read_text("utf-8")
 
 
 def test_only_what_changed_is_rerun(build, source, tmp_path):
@@ -218,6 +219,15 @@ def test_without_the_wevid_data(woelib_command, tmp_path, monkeypatch):
         "figure cleveland-panels",
     ):
         assert "set WOELIB_DATA" in woelib_command(*line.split(), status=1).stderr
+
+
+def test_the_arrival_of_the_wevid_data(woelib_command, tmp_path, monkeypatch, wevid_data):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WOELIB_DATA", str(tmp_path))
+    woelib_command("build", "audit")
+    shutil.copy(wevid_data / "cleveland.rda", tmp_path)
+    woelib_command("build", "audit")
+    assert "99 <em>reproduced" in page("audit")
 
 
 def test_notebooks_overwrites_nothing(woelib_command, tmp_path):

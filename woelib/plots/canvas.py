@@ -13,6 +13,7 @@ GREY, PALE = "0.45", "0.88"
 NARROWEST_FIGURE = {"colour": 30, "print": 30, "slide": 27}
 SMALLEST_TYPE = 7
 NARROWEST_PANEL = 17.5
+NARROWEST_PAIR = 44
 _SCALED = (
     "font.size",
     "lines.linewidth",
@@ -34,6 +35,8 @@ def use_style(style: str = "colour", width: str | None = None) -> None:
     if width is not None:
         inches = width_mm(width) / MM_PER["in"]
         size = max(SMALLEST_TYPE, 72 * inches / NARROWEST_FIGURE[style])
+        # A point smaller keeps three panels side by side at the usual widths of a page.
+        size = min(size, max(params["font.size"] - 1, 72 * inches / (3 * NARROWEST_PANEL + 1)))
         shrink = min(1, size / params["font.size"])
         params["figure.figsize"] = (inches, 0.6 * inches)
         params.update({key: params[key] * shrink for key in _SCALED})
@@ -50,7 +53,7 @@ def panels(*titles: str, height: float | None = None) -> list[Axes]:
     With no title there is one plain panel. `height` is that of a panel, in ems.
     """
     count = max(len(titles), 1)
-    across = count if ems() / count >= NARROWEST_PANEL else 1
+    across = count if ems() >= max(count * NARROWEST_PANEL, NARROWEST_PAIR) else 1
     down = count // across
     if height is None and count == 1:
         height = max(22.0, 0.46 * ems())
