@@ -204,7 +204,6 @@ assert np.allclose(woelib.odds(npv), woelib.odds(e2) / test.lr_negative)  # (4)
 #
 # $$\log_{10} \text{odds}(E_2 \mid P_1) = \log_{10} \text{odds}(E_2) - \log_{10} \text{LR}(+) \qquad (8)$$
 
-
 # %%
 def log_odds(p):
     return np.log10(p / (1 - p))

@@ -99,7 +99,6 @@ assert np.isclose((pair_in_cases * pair_weights).sum(), 2 * lambda_cases)
 # take a skewed marker: a blood concentration that is usually low and sometimes very high. Its
 # distribution is exponential, with mean 1 in controls and a higher mean in cases. The function below adds up the weights of any number of such markers, for each simulated person.
 
-
 # %%
 def simulate(mean_in_cases, markers=1, people=400_000):
     """Total weights, in nats, for cases and for controls. A sum of exponentials is a gamma."""
@@ -172,7 +171,6 @@ print(f"The skewed marker, simulated: {np.exp(skewed[1]).mean():.2f}")
 # And $W$ *is* nearly Gaussian when it is the sum of many small, independent weights. Let us spread a
 # fixed Λ₁ over more and more of our skewed markers. Turing says that four numbers should come to agree:
 # the mean in cases, minus the mean in controls, and half the variance in each.
-
 
 # %%
 def spread_over(markers):

@@ -66,7 +66,6 @@ print(f"{len(heart)} patients, {disease.sum()} with disease, {heart.shape[1]} va
 # In **cross-validation** the patients are dealt into groups, called folds. Each fold is predicted by a
 # model that never saw it. Even the scaling of the variables is learnt without it.
 
-
 # %%
 def held_out(variables, seed):
     x = pd.get_dummies(variables, drop_first=True).to_numpy(float)

@@ -139,8 +139,8 @@ print(kept.sort_values().round(2).to_string())
 
 
 # %% [markdown]
+# A share near zero, or below it, means that the other variables have already said what this one says.
 # Now test both methods on held-out patients.
-
 
 # %%
 def held_out_risks(table, outcome, factors, bins=None):

@@ -119,7 +119,6 @@ show_figure(
 # tolerate before treating. The count is binomial, so the plan will sometimes be wrong. Its **operating
 # characteristic** is the chance of "do not treat", at each true incidence.
 
-
 # %%
 def plan_for(size):
     return woelib.SamplingPlan(plants=size, tolerated=int(size * action_level))

@@ -57,7 +57,6 @@ marker = woelib.GaussianModel(expected_bits)
 #
 # $$\text{prior} = 1 - e^{-\text{rate} \times \text{years}}$$
 
-
 # %%
 def prior_after(years):
     return 1 - np.exp(-rate * years)

@@ -40,7 +40,11 @@ def _numbers(table: pd.DataFrame) -> list[list[Any]]:
             for suffix, part in (("", "value"), (", low", "low"), (", high", "high")):
                 columns.append([f"{name}{suffix}", *(getattr(cell, part) for cell in cells)])
         else:
-            columns.append([name, *column])
+            # A number that was written for reading has a minus sign that programs do not know.
+            plain = (
+                float(f"-{x[1:]}") if re.fullmatch(r"−\d+\.?\d*", str(x)) else x for x in column
+            )
+            columns.append([name, *plain])
     return [list(row) for row in zip(*columns, strict=True)]
 
 

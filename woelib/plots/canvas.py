@@ -15,11 +15,8 @@ SMALLEST_TYPE = 7
 NARROWEST_PANEL = 17.5
 NARROWEST_PAIR = 44
 _SCALED = (
-    "font.size",
-    "lines.linewidth",
-    "lines.markersize",
-    "lines.markeredgewidth",
-    "axes.linewidth",
+    *("font.size", "axes.linewidth", "xtick.major.pad", "ytick.major.pad"),
+    *("lines.linewidth", "lines.markersize", "lines.markeredgewidth"),
 )
 
 
