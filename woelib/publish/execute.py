@@ -48,7 +48,8 @@ class Kernels:
             def __init__(self, **options: Any) -> None:
                 # With no folders to search, a user's own `python3` kernel cannot win.
                 super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-                if os.name == "posix":
+                # Local sockets are private and cannot clash, but their paths must be short.
+                if os.name == "posix" and len(bytes(sockets)) < 90:
                     self.transport, self.ip = "ipc", str(sockets / "kernel")
 
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]

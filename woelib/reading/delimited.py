@@ -76,7 +76,7 @@ def read(path: Path, wanted: Wanted, text: bool) -> pd.DataFrame:
     positions, spaced = wanted.positions(names), header.where == " "
     # A spare column catches cells beyond the header, which pandas would take for an index.
     width = 1 + max(map(len, [names, *below]))
-    parts = []
+    parts, has_quotes = [], b'"' in raw
     try:
         for chunk in pd.read_csv(
             io.BytesIO(raw),
@@ -93,7 +93,7 @@ def read(path: Path, wanted: Wanted, text: bool) -> pd.DataFrame:
             chunksize=1 + 2_000_000 // width,
         ):
             chunk.index += header.row + 2
-            _check_cells(chunk, len(names), header.where, b'"' in raw)
+            _check_cells(chunk, len(names), header.where, has_quotes)
             parts.append(select(chunk, positions))
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):
