@@ -164,5 +164,7 @@ def test_rows_are_never_paired_across_indexes():
 def test_no_option_is_ignored(woelib_command):
     with pytest.raises(ValueError, match="baseline"):
         evaluate_columns(pd.DataFrame({"y": Y, "p": P}), "Y", "p", baseline="q")
+    with pytest.raises(ValueError, match="applies to a --score"):
+        evaluate_columns(pd.DataFrame({"y": Y, "p": P}), "y", "p", lower_is_case=True)
     told = woelib_command("evaluate", "a.csv", "--prior", 0.1, "--prior", 0.2, status=2).stderr
     assert "only once" in told

@@ -167,6 +167,20 @@ def test_a_users_notebook_is_not_replaced(build, tmp_path):
     assert report(tmp_path / "x") == {"notebooks/02-two.ipynb": b"mine"}
 
 
+def test_a_users_figure_is_not_replaced(woelib_command, tmp_path):
+    (tmp_path / "figures").mkdir()
+    (tmp_path / "figures/start-steps.svg").write_text("retouched")
+    woelib_command("build", "start", "--out", tmp_path, status=2)
+    assert report(tmp_path) == {"figures/start-steps.svg": b"retouched"}
+
+
+def test_building_one_chapter_deletes_nothing_of_another(woelib_command, tmp_path):
+    woelib_command("build", "start", "--out", tmp_path)
+    (tmp_path / "figures/start-steps.png").unlink()
+    woelib_command("build", "suicide", "--out", tmp_path)
+    assert (tmp_path / "figures/start-steps.svg").exists()
+
+
 def start(source):
     line = [sys.executable, "-m", "woelib", "build", "--from", source]
     return subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE)

@@ -11,7 +11,7 @@ from woelib.course.bank import QUESTIONS
 from woelib.course.key import PATH, Key, Paper
 from woelib.course.question import Item, Question
 from woelib.errors import InputError
-from woelib.publish.folder import write_whole
+from woelib.publish.safely import write_whole
 from woelib.reading import read_columns
 
 MAX_STUDENTS = 10_000

@@ -9,8 +9,8 @@ from woelib.course.fallacies import Fallacy
 from woelib.course.key import Key
 from woelib.course.marking import RIGHT, Marked, mark_all
 from woelib.errors import InputError
-from woelib.publish.folder import write_whole
 from woelib.publish.pages import slug
+from woelib.publish.safely import write_whole
 from woelib.text import csv_text
 
 

@@ -97,8 +97,6 @@ def evaluate_columns(
     names = sorted([*probabilities, *scores], key=lambda name: name != baseline)
     if len({name.strip().casefold() for name in [outcome, *names]}) <= len(names):
         raise InputError("A column is named twice. Name the outcome and each predictor once.")
-    if lower_is_case and not scores:
-        raise InputError("--lower-is-case applies to a --score. For a probability, check --case.")
     prior_column = [] if prior is None or _is_number(prior) else [str(prior)]
     needed = list(dict.fromkeys([outcome, *names, *prior_column]))
 
@@ -116,6 +114,8 @@ def evaluate_columns(
         results: dict[str, Evaluation] = {}
         for name in names:
             given: dict[str, Any] = {"probability": table[name], "prior": priors}
+            # With no score to take this option, `evaluate` refuses it.
+            given["lower_is_case"] = lower_is_case and not scores
             if name in scores:
                 # Beside probabilities with a prior per row, a score takes the mean prior.
                 shared = prior_column and probabilities

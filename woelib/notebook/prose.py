@@ -23,7 +23,7 @@ def show_markdown(text: str, **described: Any) -> None:
 def say(*paragraphs: str | Literal[False]) -> None:
     """Show paragraphs of Markdown as part of the text, skipping any that are empty or False.
 
-    The book does not show the code of a cell that ends with this call.
+    The book does not show the code of a cell that makes this call.
     """
     if text := "\n\n".join(cleandoc(paragraph).strip() for paragraph in paragraphs if paragraph):
         show_markdown(text)

@@ -19,10 +19,10 @@ from woelib.publish import chapters, pdf, site
 from woelib.publish.book import Book
 from woelib.publish.cache import Cache, Files, Result, digest
 from woelib.publish.chapters import Chapter
-from woelib.publish.folder import Folder, handling_stops
+from woelib.publish.folder import REFERENCE, Folder
 from woelib.publish.parameters import Parameters, assign
+from woelib.publish.safely import handling_stops
 
-REFERENCE = Path("reports")
 USE_WEVID_DATA = {"cleveland", "audit"}
 Tell = Callable[[str], None]
 
@@ -157,5 +157,6 @@ def build(
         parts[".book"] = site.build(book, out / ".cache" / "site", cache.fingerprint, tell)
         if with_pdf:
             parts[".pdf"] = {"book.pdf": cache.memory.cache(pdf.build)(book, cache.fingerprint)}
-        folder.publish(parts, spare=stored if job == Job() else set())
+        left_out = everything.keys() - parts.keys()
+        folder.publish(parts, spare=left_out | (stored if job == Job() else set()))
     return out

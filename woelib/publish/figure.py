@@ -8,9 +8,9 @@ from woelib.errors import CheckFailed, InputError, unknown
 from woelib.job import Job
 from woelib.publish import chapters
 from woelib.publish.book import chapter_page
-from woelib.publish.folder import write_whole
 from woelib.publish.pages import Block, Page, blocks
 from woelib.publish.parameters import Parameters, as_typed, assign
+from woelib.publish.safely import write_whole
 
 RASTER = ("png", "tif", "tiff")
 FORMATS = ("pdf", "svg", "eps", *RASTER)

@@ -1,39 +1,18 @@
 """The output folder. A build replaces only its own files, and only once all of them are ready."""
 
 import json
+import re
 import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from woelib.errors import InputError
 from woelib.publish.cache import Files
+from woelib.publish.safely import handling_stops, write_whole
 
 MANIFEST = ".woelib-files.json"
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Write a file so that it is never seen half written. An unchanged one keeps its date."""
-    if path.is_file() and path.read_bytes() == data:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(data)
-    partial.replace(path)
-
-
-@contextmanager
-def handling_stops(handler: signal.Handlers | object) -> Iterator[None]:
-    """Handle Ctrl-C and a request to terminate in this way, for a while."""
-    main = threading.current_thread() is threading.main_thread()
-    stops = (signal.SIGINT, signal.SIGTERM) if main else ()
-    before = {stop: signal.signal(stop, handler) for stop in stops}  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        for stop, previous in before.items():
-            signal.signal(stop, previous)
+REFERENCE = Path("reports")
+# A checkout holds these files of the reference report before any build has run.
+COMMITTED = re.compile(r"figures/.+\.svg|tables/.+")
 
 
 class Folder:
@@ -59,10 +38,10 @@ class Folder:
         """Make the folder hold these parts. Files of the parts to `spare` are never deleted."""
         ours = {name for names in self._listed.values() for name in names}
         files = {name: data for part in parts.values() for name, data in part.items()}
+        is_reference = self.path.resolve() == REFERENCE.resolve()
         for name, data in files.items():
             path = self.path / name
-            # Figures and tables are exempt: a checkout holds them before any build has run.
-            foreign = name not in ours and not name.startswith(("figures/", "tables/"))
+            foreign = name not in ours and not (is_reference and COMMITTED.fullmatch(name))
             if foreign and path.exists() and path.read_bytes() != data:
                 raise InputError(
                     f"{path} was not written by woelib, and would be replaced. "

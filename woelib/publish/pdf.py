@@ -10,8 +10,8 @@ from pathlib import Path
 from woelib import __version__
 from woelib.errors import CheckFailed, InputError
 from woelib.publish.book import TITLE, Book
-from woelib.publish.folder import write_whole
 from woelib.publish.pages import Block, Page, fenced, relink, slug
+from woelib.publish.safely import write_whole
 from woelib.publish.web import asset
 
 READER = "commonmark+pipe_tables+tex_math_dollars+raw_attribute+attributes+smart"

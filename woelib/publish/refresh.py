@@ -11,7 +11,7 @@ from woelib.errors import CheckFailed, InputError
 from woelib.job import Job
 from woelib.publish import chapters
 from woelib.publish.execute import execute
-from woelib.publish.folder import write_whole
+from woelib.publish.safely import write_whole
 
 PAIRING = {
     "formats": "ipynb,src//py:percent",

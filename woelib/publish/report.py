@@ -6,9 +6,9 @@ from woelib import __version__
 from woelib.job import Job
 from woelib.publish import chapters, web
 from woelib.publish.execute import execute
-from woelib.publish.folder import write_whole
 from woelib.publish.pages import blocks
 from woelib.publish.parameters import Parameters
+from woelib.publish.safely import write_whole
 from woelib.text import escape_markdown
 
 

@@ -12,8 +12,8 @@ from woelib.errors import CheckFailed
 from woelib.publish import web
 from woelib.publish.book import TITLE, Book
 from woelib.publish.cache import Files, digest, files_under
-from woelib.publish.folder import write_whole
 from woelib.publish.pages import Page
+from woelib.publish.safely import write_whole
 
 CONFIG = {
     "project": TITLE,
